@@ -1,0 +1,60 @@
+/// The exceptions that Sunder throws. After any of them the objects involved stay usable.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+#include "sunder/export.hpp"
+
+namespace sunder {
+
+class SUNDER_API Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A bad argument, option or file.
+class SUNDER_API InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Something that the job needs is missing: memory, a GPU, a driver, a library.
+class SUNDER_API ResourceError : public Error {
+ public:
+  using Error::Error;
+};
+
+class SUNDER_API MemoryError : public ResourceError {
+ public:
+  using ResourceError::ResourceError;
+};
+
+/// The input is well formed, but the mathematics fails.
+class SUNDER_API NumericalError : public Error {
+ public:
+  using Error::Error;
+};
+
+class SUNDER_API NotPositiveDefiniteError : public NumericalError {
+ public:
+  NotPositiveDefiniteError(const std::string& message, std::int64_t row, double pivot)
+      : NumericalError(message), row_(row), pivot_(pivot) {}
+
+  /// The row of the first pivot that is not positive, counted from the matrix's own base.
+  [[nodiscard]] std::int64_t row() const { return row_; }
+  [[nodiscard]] double pivot() const { return pivot_; }
+
+ private:
+  std::int64_t row_;
+  double pivot_;
+};
+
+/// A solution overflowed, or its backward error is above `Options::tolerance`.
+class SUNDER_API AccuracyError : public NumericalError {
+ public:
+  using NumericalError::NumericalError;
+};
+
+}  // namespace sunder

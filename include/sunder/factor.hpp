@@ -1,0 +1,102 @@
+/// A numeric factorization A[row_order][:, column_order] = LLᴴ, and all that it can give.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "sunder/analysis.hpp"
+#include "sunder/export.hpp"
+
+namespace sunder {
+
+/// Solve with the matrix, its transpose or its conjugate transpose.
+enum class Trans { N, T, H };
+
+struct SolveOptions {
+  Trans trans = Trans::N;
+  /// Fill in the errors of the report, at the price of a product with A and a wait for the stream.
+  bool measure_errors = false;
+  Stream stream = {};
+};
+
+struct SignedLogdet {
+  std::complex<double> sign;
+  double logdet;
+};
+
+/// The const members may run at once, from any threads and on any streams; `refactor` and `check`
+/// may not run beside another call. Work on the GPU is ordered on the stream given.
+///
+/// Any array may be in host or device memory, whichever device the factor is on. An output is
+/// either the very same view as the input, or does not overlap it.
+template <ScalarType Scalar>
+class SUNDER_API Factor {
+ public:
+  using Real = RealOf<Scalar>;
+  using Input = DenseView<const Scalar>;
+  using Output = DenseView<Scalar>;
+
+  /// Factors A + shift·I. `values` are laid out as the entries of the pattern that was analyzed.
+  Factor(const Analysis& analysis, ArrayView<const Scalar> values, Real shift = 0,
+         Stream stream = {});
+  Factor(Factor&&) noexcept;
+  Factor& operator=(Factor&&) noexcept;
+  ~Factor();
+
+  /// Factors new values on the same pattern, and allocates nothing. If it fails, the calls that
+  /// need the factor are refused until a later one succeeds.
+  void refactor(ArrayView<const Scalar> values, Real shift = 0, Stream stream = {});
+
+  /// Waits for `stream`, then throws the first failure that `Check::deferred` held back.
+  void check(Stream stream = {});
+
+  SolveReport solve(Input b, Output x, const SolveOptions& options = {}) const;
+
+  /// Solves with one factor alone. Both `b` and `x` are in pivot order. For Cholesky U is Lᴴ and D
+  /// is the identity.
+  void solve_L(Input b, Output x, Trans trans = Trans::N, Stream stream = {}) const;
+  void solve_D(Input b, Output x, Stream stream = {}) const;
+  void solve_U(Input b, Output x, Trans trans = Trans::N, Stream stream = {}) const;
+
+  /// x = PᵀL⁻ᴴz, whose covariance is A⁻¹ when z is white noise.
+  void sample(Input z, Output x, Stream stream = {}) const;
+
+  /// log det A. This form returns it to the host, and so waits for `stream`.
+  [[nodiscard]] double logdet(Stream stream = {}) const;
+  /// This form writes it to an array of one element, which may be on the device.
+  void logdet(ArrayView<double> out, Stream stream = {}) const;
+  [[nodiscard]] SignedLogdet slogdet(Stream stream = {}) const;
+
+  /// The n pivots Lᵢᵢ², in pivot order.
+  void diagonal(ArrayView<Scalar> out, Stream stream = {}) const;
+
+  /// The row and the column of A, counted from 0, that each of the n pivots stands in.
+  void row_order(ArrayView<std::int64_t> out, Stream stream = {}) const;
+  void column_order(ArrayView<std::int64_t> out, Stream stream = {}) const;
+
+  /// Under `Check::deferred` the numeric fields are those of the last `check`.
+  [[nodiscard]] const Report& report() const;
+  [[nodiscard]] const Analysis& analysis() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// Analyzes and factors.
+template <ScalarType Scalar>
+Factor<Scalar> factor(const SparseView<Scalar>& matrix, const Options& options = {},
+                      Stream stream = {}) {
+  return Factor<Scalar>(analyze(matrix, options, stream),
+                        {matrix.values, matrix.pattern.entries, matrix.pattern.memory}, 0, stream);
+}
+
+/// Analyzes, factors and solves AX = B, and measures the errors of X.
+template <ScalarType Scalar>
+SolveReport solve(const SparseView<Scalar>& matrix, typename Factor<Scalar>::Input b,
+                  typename Factor<Scalar>::Output x, const Options& options = {},
+                  Stream stream = {}) {
+  return factor(matrix, options, stream).solve(b, x, {.measure_errors = true, .stream = stream});
+}
+
+}  // namespace sunder

@@ -1,0 +1,104 @@
+/// What the engine asks of a back end. The engine has checked every shape and pointer, and it words
+/// every error: a back end only says what failed and where, as a `Fault`.
+#pragma once
+
+#include <optional>
+
+#include "base/strided.hpp"
+#include "sunder/device.hpp"
+#include "sunder/views.hpp"
+
+namespace sunder {
+
+/// The first failure of a call: the least by type, then by `place`, so the same one on every run.
+struct Fault {
+  enum class Type : std::int32_t {
+    entry_not_finite,    ///< `place` is an entry of the `EntryMap`.
+    entry_asymmetric,    ///< Likewise.
+    pivot_not_positive,  ///< `place` is a pivot number, and `value` the pivot.
+    input_not_finite,    ///< `place` is column·n + row, in the caller's array.
+    output_not_finite,   ///< Likewise.
+    nothing,
+  };
+
+  Type type = Type::nothing;
+  Offset place = 0;
+  double value = 0;
+
+  explicit operator bool() const { return type != Type::nothing; }
+};
+
+/// Which row of the caller's array belongs to pivot k.
+enum class RowOrder {
+  original,  ///< `FrontTree::order[k]`
+  pivot,     ///< `Structure::shown[k]`
+};
+
+/// One or both triangular solves on the caller's columns: x = L⁻¹b, L⁻ᴴb or L⁻ᴴL⁻¹b.
+/// `input` and `output` are the same array or do not overlap.
+template <class Scalar>
+struct Sweep {
+  bool forward = false;
+  bool backward = false;
+  /// Conjugate what is read and what is written, which solves with the conjugate of L.
+  bool conjugated = false;
+  Offset columns = 0;
+  Strided<const Scalar> input;
+  RowOrder input_order = RowOrder::original;
+  Memory input_memory = Memory::host;
+  Strided<Scalar> output;
+  RowOrder output_order = RowOrder::original;
+  Memory output_memory = Memory::host;
+};
+
+/// The errors of `SolveReport`, each the worst over the columns. 0/0 counts as 0.
+struct SolutionErrors {
+  double backward = 0;
+  double componentwise = 0;
+  double relative_residual = 0;
+};
+
+struct FactorOutcome {
+  Fault fault;
+  /// NaN after a fault.
+  double logdet = 0;
+};
+
+/// When a call's failure is wanted. A back end that does its work at once may ignore this.
+struct Timing {
+  Stream stream = {};
+  /// Only enqueue the work, return no outcome, and keep a fault for `Backend::collect`.
+  bool deferred = false;
+};
+
+/// The numbers of one factor, and the code that computes and uses them. The const members may run
+/// at once. The CPU back end is given host memory only.
+template <class Scalar>
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Copies the values, adds `shift` to the diagonal, and factors. Allocates nothing.
+  virtual std::optional<FactorOutcome> factor(ArrayView<const Scalar> values, RealOf<Scalar> shift,
+                                              Timing timing) = 0;
+
+  /// If `errors` is not null, the sweep is a whole solve in the original order and is not deferred,
+  /// and its errors against the factor's copy of A are written there.
+  virtual Fault sweep(const Sweep<Scalar>& sweep, SolutionErrors* errors, Timing timing) const = 0;
+
+  /// Writes Lₖₖ² to `out[shown[k]]`.
+  virtual void diagonal(ArrayView<Scalar> out, Timing timing) const = 0;
+  virtual void logdet(ArrayView<double> out, Timing timing) const = 0;
+
+  struct Collected {
+    /// The first fault of a deferred call since the last collection.
+    Fault held;
+    /// The outcome of the last factorization.
+    FactorOutcome last;
+  };
+  /// Waits for `stream`, and hands over what deferred calls left. Empty if nothing is ever
+  /// deferred.
+  virtual std::optional<Collected> collect(Stream stream) = 0;
+};
+
+}  // namespace sunder
