@@ -37,7 +37,10 @@ struct ArrayView {
       Range&& range)  // NOLINT(bugprone-forwarding-reference-overload)
       : data(std::ranges::data(range)), size(static_cast<std::int64_t>(std::ranges::size(range))) {}
 
-  operator ArrayView<const T>() const requires(!std::is_const_v<T>) { return {data, size, memory}; }
+  template <std::same_as<const T> Constant>
+  operator ArrayView<Constant>() const {
+    return {data, size, memory};
+  }
 };
 
 enum class Layout { column_major, row_major };
@@ -53,7 +56,8 @@ struct DenseView {
   Layout layout = Layout::column_major;
   std::int64_t leading = 0;
 
-  operator DenseView<const T>() const requires(!std::is_const_v<T>) {
+  template <std::same_as<const T> Constant>
+  operator DenseView<Constant>() const {
     return {data, rows, columns, memory, layout, leading};
   }
 };
