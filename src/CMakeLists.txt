@@ -15,3 +15,6 @@ target_include_directories(sunder_base INTERFACE ${PROJECT_SOURCE_DIR}/include $
 target_link_libraries(sunder_base INTERFACE TBB::tbb)
 
 sunder_module(plan)
+
+find_package(ZLIB REQUIRED)
+sunder_module(io USES ZLIB::ZLIB)

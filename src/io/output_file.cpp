@@ -1,0 +1,64 @@
+#include "io/output_file.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <utility>
+
+#include "base/message.hpp"
+#include "sunder/errors.hpp"
+
+namespace sunder::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+}  // namespace
+
+OutputFile::OutputFile(const fs::path& path) : name_(path.string()), destination_(path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (fs::is_regular_file(status)) {
+    destination_ = fs::canonical(path, error);  // A link stays a link.
+    if (error) fail(error);
+    if (access(destination_.c_str(), W_OK) != 0) fail(last_error());
+  }
+  // The letters are zlib's: T for no compression, x to refuse a file that exists.
+  std::string mode = path.extension() == ".gz" ? "wbe" : "wbeT";
+  if (fs::is_regular_file(status) || !fs::exists(status)) {
+    temporary_ = destination_.parent_path() / message(".sunder-", std::random_device{}(), ".tmp");
+    mode += 'x';
+  }
+  file_ = gzopen((temporary_.empty() ? destination_ : temporary_).c_str(), mode.c_str());
+  if (file_ == nullptr) fail(last_error());
+  // Some file systems have no permissions to keep.
+  if (fs::is_regular_file(status)) fs::permissions(temporary_, status.permissions(), error);
+}
+
+OutputFile::~OutputFile() {
+  if (file_ != nullptr) gzclose(file_);
+  std::error_code ignored;
+  if (!temporary_.empty()) fs::remove(temporary_, ignored);
+}
+
+void OutputFile::write(std::string_view text) {
+  if (gzfwrite(text.data(), 1, text.size(), file_) != text.size()) fail(last_error());
+}
+
+void OutputFile::commit() {
+  if (gzclose(std::exchange(file_, nullptr)) != Z_OK) fail(last_error());
+  if (temporary_.empty()) return;
+  std::error_code error;
+  fs::rename(temporary_, destination_, error);
+  if (error) fail(error);
+  temporary_.clear();
+}
+
+void OutputFile::fail(std::error_code reason) const {
+  throw InputError(message("cannot write ", name_, ": ", reason.message()));
+}
+
+}  // namespace sunder::io

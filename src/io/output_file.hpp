@@ -1,0 +1,34 @@
+/// A file that appears whole or not at all.
+#pragma once
+
+#include <zlib.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace sunder::io {
+
+/// The text goes to a temporary file beside the destination, which `commit` renames into its place.
+/// A destination that is no regular file, such as a pipe, is written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  [[noreturn]] void fail(std::error_code reason) const;
+
+  std::string name_;
+  std::filesystem::path destination_;
+  /// Empty when there is none to remove.
+  std::filesystem::path temporary_;
+  gzFile file_ = nullptr;
+};
+
+}  // namespace sunder::io

@@ -1,0 +1,100 @@
+/// Writes Matrix Market files.
+#include <array>
+#include <charconv>
+#include <limits>
+
+#include "base/message.hpp"
+#include "base/scalar.hpp"
+#include "io/output_file.hpp"
+#include "sunder/errors.hpp"
+#include "sunder/io.hpp"
+
+namespace sunder {
+namespace {
+
+/// One line of numbers, separated by blanks.
+class Line {
+ public:
+  template <class Number>
+  Line& operator<<(Number number) {
+    if constexpr (is_complex<Number>) {
+      return *this << number.real() << number.imag();
+    } else {
+      char* first = text_.data() + size_;
+      char* end = nullptr;
+      if constexpr (std::is_same_v<Number, float>) {
+        // The shortest form of a float can round to its neighbour when it is read as a double.
+        end = std::to_chars(first, first + widest, number, std::chars_format::general,
+                            std::numeric_limits<float>::max_digits10)
+                  .ptr;
+      } else {
+        end = std::to_chars(first, first + widest, number).ptr;
+      }
+      *end = ' ';
+      size_ = end + 1 - text_.data();
+      return *this;
+    }
+  }
+
+  void write_to(io::OutputFile& file) {
+    text_[size_ - 1] = '\n';
+    file.write({text_.data(), size_});
+    size_ = 0;
+  }
+
+ private:
+  static constexpr std::size_t widest = 31;
+  std::array<char, 4 * (widest + 1)> text_{};
+  std::size_t size_ = 0;
+};
+
+template <class Scalar>
+std::string banner(const char* format) {
+  return message("%%MatrixMarket matrix ", format, is_complex<Scalar> ? " complex" : " real",
+                 " general\n");
+}
+
+template <class T>
+void require_size(const std::filesystem::path& path, const std::vector<T>& array, const char* name,
+                  Offset size) {
+  if (std::ssize(array) != size) {
+    throw InputError(message("cannot write ", path.string(), ": the matrix has ", size,
+                             " entries but ", array.size(), " ", name));
+  }
+}
+
+}  // namespace
+
+template <ScalarType Scalar>
+void write_matrix(const std::filesystem::path& path, const SparseMatrix<Scalar>& matrix) {
+  const SparsePattern& pattern = matrix.pattern;
+  require_size(path, pattern.column_indices, "column indices", pattern.entries());
+  require_size(path, matrix.values, "values", pattern.entries());
+  io::OutputFile file(path);
+  file.write(banner<Scalar>("coordinate"));
+  Line line;
+  (line << pattern.rows << pattern.columns << pattern.entries()).write_to(file);
+  for (Offset k = 0; k < pattern.entries(); ++k) {
+    (line << pattern.row_indices[k] << pattern.column_indices[k] << matrix.values[k])
+        .write_to(file);
+  }
+  file.commit();
+}
+
+template <ScalarType Scalar>
+void write_matrix(const std::filesystem::path& path, const DenseMatrix<Scalar>& matrix) {
+  require_size(path, matrix.values, "values", matrix.rows * matrix.columns);
+  io::OutputFile file(path);
+  file.write(banner<Scalar>("array"));
+  Line line;
+  (line << matrix.rows << matrix.columns).write_to(file);
+  for (const Scalar value : matrix.values) (line << value).write_to(file);
+  file.commit();
+}
+
+#define SUNDER_INSTANTIATE(Scalar)                                                       \
+  template void write_matrix(const std::filesystem::path&, const SparseMatrix<Scalar>&); \
+  template void write_matrix(const std::filesystem::path&, const DenseMatrix<Scalar>&);
+SUNDER_FOR_EACH_SCALAR(SUNDER_INSTANTIATE)
+
+}  // namespace sunder
