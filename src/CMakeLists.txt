@@ -15,6 +15,11 @@ target_include_directories(sunder_base INTERFACE ${PROJECT_SOURCE_DIR}/include $
 target_link_libraries(sunder_base INTERFACE TBB::tbb)
 
 sunder_module(plan)
+sunder_module(sparse)
+sunder_module(order USES sunder_sparse)
+sunder_module(symbolic USES sunder_sparse)
+file(GLOB structure_sources CONFIGURE_DEPENDS engine/structure*.cpp)
+sunder_module(structure SOURCES ${structure_sources} USES sunder_order sunder_symbolic)
 
 find_package(ZLIB REQUIRED)
 sunder_module(io USES ZLIB::ZLIB)

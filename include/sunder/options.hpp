@@ -26,6 +26,10 @@ enum class Ordering {
   given,  ///< `Options::permutation`.
 };
 
+/// How many factorizations an analysis will serve. It weighs the time of the analysis, and of
+/// starting a GPU, against theirs.
+enum class Reuse { many, once };
+
 enum class Check {
   now,       ///< A call waits for its work and throws if it failed.
   deferred,  ///< Calls on device memory only enqueue work; `Factor::check` throws for them.
@@ -48,6 +52,10 @@ struct Options {
   std::int64_t memory_limit = 0;
   /// Where device memory comes from; null is a stream-ordered pool of Sunder's own.
   std::shared_ptr<Allocator> allocator = {};
+  Reuse reuse = Reuse::many;
+  /// The columns that will be solved for with each factor; 0 is not known. It only guides the
+  /// choice of device, ordering and fronts.
+  std::int64_t right_hand_sides = 0;
 };
 
 }  // namespace sunder

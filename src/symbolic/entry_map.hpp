@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "base/index.hpp"
 
 namespace sunder {
@@ -20,12 +21,12 @@ struct EntryMap {
   /// For each pivot, where its column starts. A column always holds its diagonal, first.
   std::vector<Offset> column_start = {0};
   /// Each entry's position in the front of its column, rising within a column.
-  std::vector<Index> positions;
+  Buffer<Index> positions;
   /// Each entry, from the triangle that is read. Of a full matrix that is the caller's lower one.
-  std::vector<Source> sources;
+  Buffer<Source> sources;
   /// For a full matrix, the same entry from the caller's upper triangle, to check symmetry; on the
   /// diagonal, `no_source`. Empty when one triangle is read.
-  std::vector<Source> mirrors;
+  Buffer<Source> mirrors;
   /// The lists of duplicates, each in the caller's order.
   std::vector<Offset> repeat_start = {0};
   std::vector<Source> repeat_list;

@@ -1,0 +1,105 @@
+#include "engine/structure.hpp"
+
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/message.hpp"
+#include "engine/structure_choice.hpp"
+#include "sparse/sorted_pattern.hpp"
+#include "sparse/symmetrize.hpp"
+#include "sparse/validate.hpp"
+#include "sunder/errors.hpp"
+#include "symbolic/build_tree.hpp"
+
+namespace sunder::engine {
+namespace {
+
+/// Patterns with fewer rows and entries than this together start no thread.
+constexpr Offset threaded_size = 40'000;
+/// What is assumed when the caller does not say.
+constexpr Offset usual_right_hand_sides = 16;
+/// The factorizations that `Reuse::many` stands for.
+constexpr double many_factorizations = 10;
+
+Ordering ordering_asked_for(const Options& options) {
+  if (options.permutation.empty()) return options.ordering;
+  if (options.ordering != Ordering::automatic && options.ordering != Ordering::given) {
+    throw InputError("both a permutation and another ordering are given; leave one of them out");
+  }
+  return Ordering::given;
+}
+
+/// The order that the caller has fixed, if any.
+Order fixed_order(const PatternView& pattern, const Options& options, Ordering ordering) {
+  const auto n = static_cast<Index>(pattern.rows);
+  if (ordering == Ordering::given) return checked_permutation(options.permutation, n, pattern.base);
+  return ordering == Ordering::natural ? natural_order(n) : Order();
+}
+
+std::pair<Candidate, Device::Type> choose_device(OrderingChooser& chooser, const Options& options,
+                                                 Device::Type device, bool (*gpu_present)()) {
+  const Offset columns =
+      options.right_hand_sides > 0 ? options.right_hand_sides : usual_right_hand_sides;
+  const CostModel gpu_model(gpu_hardware, columns);
+  if (device == Device::Type::cuda) return {chooser.choose(gpu_model), device};
+
+  Candidate on_cpu = chooser.choose(CostModel(cpu_hardware, columns));
+  const double start_share =
+      gpu_hardware.start_seconds / (options.reuse == Reuse::once ? 1 : many_factorizations);
+  if (device == Device::Type::automatic && on_cpu.fronts.seconds > start_share) {
+    Candidate on_gpu = chooser.choose(gpu_model);
+    if (on_gpu.fronts.seconds + start_share < on_cpu.fronts.seconds && gpu_present()) {
+      return {std::move(on_gpu), Device::Type::cuda};
+    }
+  }
+  return {std::move(on_cpu), Device::Type::cpu};
+}
+
+std::vector<Index> shown_pivots(const FrontTree& tree, const Order& fixed) {
+  if (fixed.empty()) return natural_order(tree.size());
+  const Buffer<Index> place = inverse(fixed);
+  std::vector<Index> shown(tree.size());
+  std::ranges::transform(tree.order, shown.begin(), [&](Index row) { return place[row]; });
+  return shown;
+}
+
+OrderedStructure analyze(const PatternView& pattern, const Options& options, Device::Type device,
+                         bool (*gpu_present)()) {
+  check_indices(pattern);
+  const Ordering ordering = ordering_asked_for(options);
+  const Order fixed = fixed_order(pattern, options, ordering);
+  const SortedPattern sorted = sort_pattern(pattern);
+  const Graph graph = symmetrized(sorted, options.triangle);
+
+  OrderingChooser chooser(graph, ordering, fixed);
+  const auto [chosen, chosen_device] = choose_device(chooser, options, device, gpu_present);
+
+  Structure structure;
+  structure.tree = build_tree(graph, *chosen.elimination, chosen.fronts);
+  structure.entries = map_entries(sorted, options.triangle, graph, structure.tree);
+  structure.shown = shown_pivots(structure.tree, fixed);
+  return {std::move(structure), chosen.ordering, chosen_device};
+}
+
+void check_not_negative(const char* option, std::int64_t value) {
+  if (value < 0) throw InputError(message(option, " is ", value, "; it may not be negative"));
+}
+
+}  // namespace
+
+OrderedStructure find_structure(const PatternView& pattern, const Options& options,
+                                Device::Type device, bool (*gpu_present)()) {
+  check_not_negative("threads", options.threads);
+  check_not_negative("right_hand_sides", options.right_hand_sides);
+  int threads = 1;
+  if (pattern.entries >= threaded_size - pattern.rows) {
+    threads = tbb::this_task_arena::max_concurrency();
+    if (options.threads > 0) threads = std::min(threads, options.threads);
+  }
+  return tbb::task_arena(threads).execute(
+      [&] { return analyze(pattern, options, device, gpu_present); });
+}
+
+}  // namespace sunder::engine
