@@ -23,3 +23,32 @@ sunder_module(structure SOURCES ${structure_sources} USES sunder_order sunder_sy
 
 find_package(ZLIB REQUIRED)
 sunder_module(io USES ZLIB::ZLIB)
+
+sunder_module(cpu USES sunder_plan)
+# The vector kernels write a·b + c and count on one instruction.
+target_compile_options(sunder_cpu PRIVATE -ffp-contract=fast -fno-math-errno)
+
+if(SUNDER_CUDA)
+  sunder_module(cuda USES sunder_plan CUDA::cudart_static ${CMAKE_DL_LIBS})
+endif()
+
+file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cpp)
+list(REMOVE_ITEM engine_sources ${structure_sources})
+add_library(sunder SHARED ${engine_sources})
+add_library(sunder::sunder ALIAS sunder)
+target_include_directories(sunder PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(sunder PUBLIC cxx_std_20)
+# The engine calls nothing in `io`, so that is linked whole.
+target_link_libraries(sunder PRIVATE
+  sunder_structure sunder_cpu -Wl,--whole-archive sunder_io -Wl,--no-whole-archive)
+if(TARGET sunder_cuda)
+  target_link_libraries(sunder PRIVATE sunder_cuda)
+  target_compile_definitions(sunder PRIVATE SUNDER_WITH_CUDA)
+endif()
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/engine/exports.map)
+target_link_options(sunder PRIVATE LINKER:--version-script=${exports})
+# Before 1.0 each minor version may change the binary interface.
+set_target_properties(sunder PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINK_DEPENDS ${exports})

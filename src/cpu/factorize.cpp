@@ -1,0 +1,237 @@
+#include "cpu/factorize.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "cpu/assemble.hpp"
+#include "cpu/cholesky.hpp"
+#include "cpu/traverse.hpp"
+#include "plan/gather.hpp"
+
+namespace sunder::cpu {
+namespace {
+
+/// Fronts with fewer rows are left to one thread.
+constexpr Index least_shared_rows = 256;
+
+/// One front: assemble the panel, factor it, and write the update. A large front is cut into tiles
+/// for the threads; the kernels give the same bits wherever the cuts fall.
+template <class Scalar>
+class FrontFactorization {
+ public:
+  FrontFactorization(const Plan& plan, Numbers<Scalar>& numbers, const Front& front)
+      : plan_(plan),
+        numbers_(numbers),
+        front_(front),
+        rows_(front.pivots + front.border),
+        width_(front.panel.width()),
+        shared_(plan.factor_threads > 1 && rows_ >= least_shared_rows) {}
+
+  /// Returns the number of the first pivot that failed, or `none`.
+  Index run() {
+    assemble();
+    factor_diagonal(0);
+    for (Index column = 0; column < front_.pivots && failed_ == none; column += width_) {
+      solve_below(column);
+      update_panel(column);
+    }
+    if (failed_ == none) write_update();
+    return failed_;
+  }
+
+ private:
+  [[nodiscard]] Scalar* scratch() const {
+    const int slot = plan_.factor_threads > 1 ? Workers::slot() : 0;
+    return numbers_.scratch.data() + slot * plan_.scratch_elements;
+  }
+  [[nodiscard]] Index block_size(Index column) const {
+    return std::min(width_, front_.pivots - column);
+  }
+
+  /// Calls `body(rows, columns)` on tiles that cover the lower part of `columns` down to `bottom`.
+  /// The first is the one on the diagonal.
+  template <class Body>
+  void for_each_tile(Range columns, Index bottom, Index width, Index height, const Body& body) {
+    if (!shared_) {
+      for (Index j = columns.first; j < columns.last; j += width) {
+        body(Range{j, bottom}, Range{j, std::min(columns.last, j + width)});
+      }
+      return;
+    }
+    const Offset down = ceil_div(bottom - columns.first, height);
+    for_each(true, down * ceil_div(columns.size(), width), [&](Offset tile) {
+      const auto j = static_cast<Index>(columns.first + tile / down * width);
+      if (tile % down * height >= bottom - j) return;
+      const auto i = static_cast<Index>(j + tile % down * height);
+      body(Range{i, std::min(bottom, i + height)}, Range{j, std::min(columns.last, j + width)});
+    });
+  }
+
+  /// A few columns at a time, so that they are still in the cache when the children arrive.
+  void assemble() {
+    constexpr Index columns = 32;
+    for_each(shared_, ceil_div(front_.pivots, columns), [&](Offset piece) {
+      const auto first = static_cast<Index>(piece * columns);
+      assemble_panel(plan_, numbers_, front_, {first, std::min(front_.pivots, first + columns)});
+    });
+  }
+
+  void factor_diagonal(Index column) {
+    const Index first_pivot = front_.first_pivot + column;
+    const Index good = cholesky_block(numbers_.kernels, numbers_.panel(front_, column, column),
+                                      block_size(column), &numbers_.pivots[first_pivot], scratch());
+    if (good < block_size(column)) failed_ = first_pivot + good;
+  }
+
+  void solve_below(Index column) {
+    const Index size = block_size(column);
+    const Index height =
+        rows_ < 8 * packed_rows * plan_.factor_threads ? packed_rows : 4 * packed_rows;
+    for_each_piece(shared_, column + size, rows_, height, [&](Index first, Index last) {
+      for_each_panel_part(front_, {first, last}, [&](Range rows, Index shift) {
+        numbers_.kernels.solve_rows(numbers_.panel(front_, column, column), size,
+                                    numbers_.panel(front_, rows.first + shift, column), rows.size(),
+                                    scratch());
+      });
+    });
+  }
+
+  /// Applies a finished block column to the later ones. The thread that has the next diagonal block
+  /// factors it while the others go on.
+  void update_panel(Index column) {
+    const Index next = column + width_;
+    if (next >= front_.pivots) return;
+    const Index height = tile_height(rows_ - next, width_);
+    for_each_tile({next, front_.pivots}, rows_, width_, height, [&](Range tile, Range columns) {
+      for_each_panel_part(front_, tile, [&](Range rows, Index shift) {
+        numbers_.kernels.subtract_product(
+            {.c = numbers_.panel(front_, rows.first + shift, columns.first),
+             .a = numbers_.panel(front_, rows.first + shift, column),
+             .b = numbers_.panel(front_, columns.first, column),
+             .rows = rows.size(),
+             .columns = columns.size(),
+             .depth = width_,
+             .lower = rows.first == columns.first},
+            scratch());
+      });
+      if (tile.first == next) factor_diagonal(next);
+    });
+  }
+
+  /// update = −L·Lᴴ + children, each tile written by one thread and never zeroed.
+  void write_update() {
+    const Index border = front_.border;
+    const Index top = front_.border_row;
+    const bool few_tiles = shared_ && border < width_ * std::min(plan_.factor_threads, 6);
+    const Index width = std::min(front_.update.width(), few_tiles ? width_ / 2 : width_);
+    const Index height = tile_height(border, width);
+    for_each_tile({0, border}, border, width, height, [&](Range rows, Range columns) {
+      for (Index k = 0; k < front_.pivots; k += width_) {
+        numbers_.kernels.subtract_product({.c = numbers_.update(front_, rows.first, columns.first),
+                                           .a = numbers_.panel(front_, top + rows.first, k),
+                                           .b = numbers_.panel(front_, top + columns.first, k),
+                                           .rows = rows.size(),
+                                           .columns = columns.size(),
+                                           .depth = block_size(k),
+                                           .lower = rows.first == columns.first,
+                                           .overwrite = k == 0},
+                                          scratch());
+      }
+      assemble_update(plan_, numbers_, front_, rows, columns);
+    });
+  }
+
+  /// A taller tile packs its right operand less often, but there must be tiles for every thread.
+  [[nodiscard]] Index tile_height(Index rows, Index width) const {
+    const Index pieces = std::clamp(rows / width / std::min(plan_.factor_threads, 6), 1, 4);
+    return round_up(pieces * width, packed_rows);
+  }
+
+  const Plan& plan_;
+  Numbers<Scalar>& numbers_;
+  const Front& front_;
+  Index rows_;
+  Index width_;
+  bool shared_;
+  Index failed_ = none;
+};
+
+template <class Scalar>
+Fault copy_values(const Plan& plan, Numbers<Scalar>& numbers, const Scalar* values,
+                  RealPart<Scalar> shift) {
+  const EntryView view = host_view(plan.structure->entries, plan.tree());
+  LeastFault least;
+  const auto copy_columns = [&](Index first, Index last) {
+    for (Index column = first; column < last; ++column) {
+      const Offset diagonal = view.column_start[column];
+      for (Offset entry = diagonal; entry < view.column_start[column + 1]; ++entry) {
+        const auto [value, state] = gather_entry(view, values, entry, entry == diagonal);
+        numbers.values[entry] = value;
+        if (state == EntryState::not_finite) least.report({Fault::Type::entry_not_finite, entry});
+        if (state == EntryState::asymmetric) least.report({Fault::Type::entry_asymmetric, entry});
+      }
+      numbers.values[diagonal] += shift;
+    }
+  };
+  constexpr Index columns_per_task = 1024;
+  for_each_piece(plan.factor_threads > 1, 0, view.size, columns_per_task, copy_columns);
+  return least.get();
+}
+
+/// Fronts before a failed pivot still run, so the failure that is reported is always the first.
+template <class Scalar>
+Fault factor_fronts(const Plan& plan, Numbers<Scalar>& numbers) {
+  const Index n = plan.tree().size();
+  std::atomic<Index> first_failure = n;
+  visit_upward(plan.schedule, plan.factor_threads > 1, numbers.arrivals, [&](Index f) {
+    const Front& front = plan.fronts[f];
+    if (front.first_pivot > first_failure) return;
+    const Index failed = FrontFactorization<Scalar>(plan, numbers, front).run();
+    Index known = first_failure;
+    while (failed != none && failed < known &&
+           !first_failure.compare_exchange_weak(known, failed)) {
+    }
+  });
+  if (first_failure == n) return {};
+  return {Fault::Type::pivot_not_positive, first_failure, numbers.pivots[first_failure]};
+}
+
+/// One logarithm of the product, whose exponent is kept apart.
+template <class Real>
+double log_of_product(const Real* factors, Index count) {
+  constexpr double large = 0x1p400;
+  double product = 1;
+  Offset exponent = 0;
+  const auto reduced = [&](double value) {
+    if (value < large && value > 1 / large) return value;
+    int taken = 0;
+    const double fraction = std::frexp(value, &taken);
+    exponent += taken;
+    return fraction;
+  };
+  for (Index k = 0; k < count; ++k) product = reduced(product * reduced(factors[k]));
+  return std::log(product) + static_cast<double>(exponent) * std::numbers::ln2;
+}
+
+}  // namespace
+
+template <class Scalar>
+FactorOutcome factorize(const Plan& plan, Numbers<Scalar>& numbers, const Scalar* values,
+                        RealPart<Scalar> shift) {
+  Fault fault;
+  plan.workers.run(plan.factor_threads > 1, [&] {
+    fault = copy_values(plan, numbers, values, shift);
+    if (!fault) fault = factor_fronts(plan, numbers);
+  });
+  if (fault) return {fault, std::numeric_limits<double>::quiet_NaN()};
+  return {fault, log_of_product(numbers.pivots.data(), plan.tree().size())};
+}
+
+#define SUNDER_INSTANTIATE(Scalar) \
+  template FactorOutcome factorize(const Plan&, Numbers<Scalar>&, const Scalar*, RealPart<Scalar>);
+SUNDER_FOR_EACH_SCALAR(SUNDER_INSTANTIATE)
+
+}  // namespace sunder::cpu

@@ -1,0 +1,180 @@
+#include "cpu/sweep.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "cpu/residual.hpp"
+#include "cpu/substitute.hpp"
+#include "cpu/traverse.hpp"
+
+namespace sunder::cpu {
+namespace {
+
+/// All the slabs of a call together stay within this, unless one of the narrowest is larger.
+constexpr Offset workspace_bytes = Offset{512} << 20;
+
+/// How a call is divided. The width of a slab does not depend on the threads.
+struct Division {
+  Index columns = 1;
+  Offset slabs = 1;
+  /// Slabs in work at once.
+  Offset streams = 1;
+  /// Whether each slab is itself spread over the tree's tasks.
+  bool by_tree = false;
+};
+
+Division divide(const Plan& plan, Offset columns) {
+  // A row of a slab is a whole number of tiles for every instruction set.
+  constexpr Offset tile_bytes = 192;
+  constexpr Offset first_level_cache = 16 << 10;
+  const Offset n = plan.tree().size();
+  const Offset tiles = 2 * tile_bytes * n > workspace_bytes
+                           ? 1
+                           : std::max<Offset>(2, first_level_cache / (n * tile_bytes));
+  Division division;
+  division.columns = static_cast<Index>(std::min(columns, tiles * tile_bytes / plan.scalar_bytes));
+  division.slabs = ceil_div(columns, division.columns);
+
+  const double work = 4 * static_cast<double>(plan.factor_elements + 8 * n) *
+                      static_cast<double>(std::max<Offset>(columns, 8));
+  const int threads = work < least_parallel_work ? 1 : plan.workers.count();
+  const Offset slab_bytes = (n + plan.border_rows.total) * division.columns * plan.scalar_bytes;
+  division.streams = std::clamp<Offset>(workspace_bytes / slab_bytes, 1,
+                                        std::min<Offset>(threads, division.slabs));
+  // With few slabs, the threads that run out of them help with the trees of the last.
+  division.by_tree = threads > 1 && plan.factor_threads > 1 &&
+                     (division.streams < threads || division.slabs < 8 * threads);
+  return division;
+}
+
+/// Takes slabs through the sweep one after another, in a workspace of its own.
+template <class Scalar>
+class SlabStream {
+ public:
+  SlabStream(const Plan& plan, const Numbers<Scalar>& numbers, const Sweep<Scalar>& sweep,
+             const Division& division)
+      : plan_(plan),
+        numbers_(numbers),
+        sweep_(sweep),
+        n_(plan.tree().size()),
+        parallel_(division.by_tree),
+        workspace_((n_ + plan.border_rows.total) * padded(division.columns)),
+        arrivals_(parallel_ && sweep.forward ? plan.schedule.tasks.size() : 0) {}
+
+  /// `meter` may be null. The input is read whole before any output is written.
+  Fault run(Offset first_column, Index columns, ErrorMeter<Scalar>* meter) {
+    const Slab<Scalar> slab{workspace_.data(), columns, padded(columns)};
+    const Strided<const Scalar> input = sweep_.input.from_column(first_column);
+    const Strided<Scalar> output = sweep_.output.from_column(first_column);
+    for_rows([&](Index first, Index last) {
+      load_rows(slab, input, pivot_of_row(sweep_.input_order), first, last, sweep_.conjugated);
+    });
+
+    const Substitution<Scalar> fronts(plan_, numbers_, slab, slab.row(n_), parallel_);
+    if (sweep_.forward) {
+      visit_upward(plan_.schedule, parallel_, arrivals_, [&](Index f) { fronts.forward(f); });
+    }
+    if (sweep_.backward) {
+      visit_downward(plan_.schedule, parallel_, [&](Index f) { fronts.backward(f); });
+    }
+
+    if (!is_finite(slab)) return find_fault(slab, input, first_column);
+    if (meter != nullptr) meter->measure(slab, input, sweep_.conjugated);
+    for_rows([&](Index first, Index last) {
+      store_rows(slab, output, pivot_of_row(sweep_.output_order), first, last, sweep_.conjugated);
+    });
+    return {};
+  }
+
+ private:
+  [[nodiscard]] Index padded(Index columns) const {
+    return columns == 1 ? 1 : round_up(columns, numbers_.kernels.lanes);
+  }
+  [[nodiscard]] const Index* pivot_of_row(RowOrder order) const {
+    return (order == RowOrder::original ? plan_.pivot_of_original : plan_.pivot_of_shown).data();
+  }
+  template <class Body>
+  void for_rows(const Body& body) const {
+    constexpr Index rows_per_task = 8192;
+    for_each_piece(parallel_, 0, n_, rows_per_task, body);
+  }
+
+  [[nodiscard]] bool is_finite(const Slab<Scalar>& slab) const {
+    std::atomic<bool> finite = true;
+    for_rows([&](Index first, Index last) {
+      const Offset count = Offset{last - first} * slab.width;
+      if (!numbers_.kernels.all_finite(slab.row(first), count)) finite = false;
+    });
+    return finite;
+  }
+
+  /// An input that is not finite always spoils its own row of the result, so the input is searched
+  /// only after that.
+  [[nodiscard]] Fault find_fault(const Slab<Scalar>& slab, Strided<const Scalar> input,
+                                 Offset first_column) const {
+    const Index* const pivots = pivot_of_row(sweep_.output_order);
+    Fault in_output;
+    for (Index j = 0; j < slab.columns; ++j) {
+      for (Index i = 0; i < n_; ++i) {
+        const Offset place = (first_column + j) * n_ + i;
+        if (!sunder::is_finite(input(i, j))) return {Fault::Type::input_not_finite, place};
+        if (!in_output && !sunder::is_finite(slab.row(pivots[i])[j])) {
+          in_output = {Fault::Type::output_not_finite, place};
+        }
+      }
+    }
+    return in_output;
+  }
+
+  const Plan& plan_;
+  const Numbers<Scalar>& numbers_;
+  const Sweep<Scalar>& sweep_;
+  Index n_;
+  bool parallel_;
+  Buffer<Scalar> workspace_;
+  std::vector<std::atomic<Index>> arrivals_;
+};
+
+}  // namespace
+
+template <class Scalar>
+Fault run_sweep(const Plan& plan, const Numbers<Scalar>& numbers, const Sweep<Scalar>& sweep,
+                SolutionErrors* errors) {
+  const Division division = divide(plan, sweep.columns);
+  const double norm = errors != nullptr ? matrix_norm(plan, numbers) : 0;
+  // Tiny slabs are drawn many at a time, so that each thread streams through its own memory.
+  const Offset draw = std::max<Offset>(1, division.slabs / (64 * division.streams));
+  std::atomic<Offset> next_slab = 0;
+  LeastFault least;
+  std::mutex errors_mutex;
+  SolutionErrors worst_errors;
+
+  const auto run_stream = [&](Offset /*stream*/) {
+    if (next_slab >= division.slabs) return;
+    SlabStream<Scalar> stream(plan, numbers, sweep, division);
+    ErrorMeter<Scalar> meter(plan, numbers, norm);
+    for (Offset drawn = 0; (drawn = next_slab.fetch_add(draw)) < division.slabs;) {
+      const Offset end = std::min(sweep.columns, (drawn + draw) * division.columns);
+      for (Offset first = drawn * division.columns; first < end; first += division.columns) {
+        const auto columns = static_cast<Index>(std::min<Offset>(division.columns, end - first));
+        const Fault fault = stream.run(first, columns, errors != nullptr ? &meter : nullptr);
+        if (fault) least.report(fault);
+      }
+    }
+    const std::scoped_lock lock(errors_mutex);
+    worst_errors = worst(worst_errors, meter.errors());
+  };
+  const bool parallel = division.streams > 1 || division.by_tree;
+  plan.workers.run(parallel, [&] { for_each(parallel, division.streams, run_stream); });
+  if (errors != nullptr) *errors = worst_errors;
+  return least.get();
+}
+
+#define SUNDER_INSTANTIATE(Scalar)                                                    \
+  template Fault run_sweep(const Plan&, const Numbers<Scalar>&, const Sweep<Scalar>&, \
+                           SolutionErrors*);
+SUNDER_FOR_EACH_SCALAR(SUNDER_INSTANTIATE)
+
+}  // namespace sunder::cpu

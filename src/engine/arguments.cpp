@@ -1,0 +1,135 @@
+#include "engine/arguments.hpp"
+
+#include <cstdint>
+#include <limits>
+
+#include "base/message.hpp"
+#include "sunder/errors.hpp"
+
+namespace sunder::engine {
+namespace {
+
+template <class Enum>
+void check_enumerator(Enum value, Enum last, std::string_view name) {
+  const int number = static_cast<int>(value);
+  if (number < 0 || number > static_cast<int>(last)) {
+    throw InputError(message(name, " has the unknown value ", number));
+  }
+}
+
+bool is_empty(const DenseShape& shape) { return shape.rows == 0 || shape.columns == 0; }
+
+Offset address(const DenseShape& shape) {
+  return static_cast<Offset>(reinterpret_cast<std::uintptr_t>(shape.data));
+}
+
+/// From the first element to just past the last.
+Offset span_bytes(const DenseShape& shape) {
+  return ((shape.runs() - 1) * shape.leading + shape.run()) * shape.element_bytes;
+}
+
+void check_storage(const DenseShape& shape, std::string_view name) {
+  check_enumerator(shape.memory, Memory::device, "a view's memory");
+  check_enumerator(shape.layout, Layout::row_major, "a view's layout");
+  if (shape.columns < 0) throw InputError(message(name, " has ", shape.columns, " columns"));
+  if (shape.leading < shape.run()) {
+    throw InputError(message("the leading dimension of ", name, " is ", shape.leading,
+                             ", less than its ", shape.run(),
+                             shape.layout == Layout::column_major ? " rows" : " columns"));
+  }
+  if (is_empty(shape)) return;
+  if (shape.data == nullptr) throw InputError(message(name, " is a null pointer"));
+  if (address(shape) % shape.alignment != 0) {
+    throw InputError(message(name, " is not aligned to ", shape.alignment, " bytes"));
+  }
+  constexpr Offset largest_span = std::numeric_limits<Offset>::max() / 4;
+  if (shape.leading > largest_span / shape.element_bytes / shape.runs()) {
+    throw InputError(message(name, " is larger than any memory: ", shape.rows, " by ",
+                             shape.columns, " with a leading dimension of ", shape.leading));
+  }
+}
+
+/// Whether each element of one is the same element of the other. They have one shape.
+bool same_elements(const DenseShape& a, const DenseShape& b) {
+  const auto row_stride = [](const DenseShape& shape) {
+    return shape.layout == Layout::column_major ? 1 : shape.leading;
+  };
+  const auto column_stride = [](const DenseShape& shape) {
+    return shape.layout == Layout::column_major ? shape.leading : 1;
+  };
+  return a.data == b.data && (a.rows == 1 || row_stride(a) == row_stride(b)) &&
+         (a.columns == 1 || column_stride(a) == column_stride(b));
+}
+
+/// Exact, so that two blocks of one larger matrix may interleave.
+bool share_an_element(const DenseShape& a, const DenseShape& b) {
+  const Offset distance = address(a) - address(b);
+  if (distance >= span_bytes(b) || -distance >= span_bytes(a)) return false;
+  const Offset pitch = b.leading * b.element_bytes;
+  for (Offset run = 0; run < a.runs(); ++run) {
+    const Offset first = distance + run * a.leading * a.element_bytes;
+    const Offset past_first_run = first - b.run() * b.element_bytes;
+    const Offset next_to_end = past_first_run < 0 ? 0 : past_first_run / pitch + 1;
+    if (next_to_end < b.runs() && next_to_end * pitch < first + a.run() * a.element_bytes) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void check_options(const Options& options) {
+  check_enumerator(options.kind, Kind::spd, "kind");
+  check_enumerator(options.triangle, Triangle::upper, "triangle");
+  check_enumerator(options.device.type, Device::Type::cuda, "device");
+  check_enumerator(options.ordering, Ordering::given, "ordering");
+  check_enumerator(options.check, Check::deferred, "check");
+  check_enumerator(options.reuse, Reuse::once, "reuse");
+  if (options.device.index < -1) {
+    throw InputError(message("the device's number is ", options.device.index,
+                             "; use -1 for the current device"));
+  }
+  if (options.memory_limit < 0) {
+    throw InputError(message("memory_limit is ", options.memory_limit, "; use 0 for no limit"));
+  }
+  if (options.tolerance && !(*options.tolerance >= 0)) {
+    throw InputError(message("tolerance is ", *options.tolerance, "; it must be 0 or more"));
+  }
+  if (options.tolerance && options.check == Check::deferred) {
+    throw InputError("a tolerance makes every solve wait, so it needs check=\"now\"");
+  }
+}
+
+void check_complex_options(const Options& options) {
+  if (options.kind == Kind::automatic && options.triangle != Triangle::full) {
+    throw InputError(
+        "one triangle of a complex matrix does not say whether the other is its conjugate; "
+        "set kind=\"spd\" for a Hermitian positive definite matrix");
+  }
+}
+
+void check_input_and_output(const DenseShape& input, const DenseShape& output, Index n) {
+  if (input.rows != n) {
+    throw InputError(message("the input has ", input.rows, " rows, but the matrix has ", n));
+  }
+  if (output.rows != n || output.columns != input.columns) {
+    throw InputError(message("the output is ", output.rows, " by ", output.columns,
+                             ", but the input is ", input.rows, " by ", input.columns));
+  }
+  check_storage(input, "the input");
+  check_storage(output, "the output");
+  if (is_empty(input) || same_elements(input, output)) return;
+  if (share_an_element(input, output)) {
+    throw InputError("the output overlaps the input; to work in place, pass the very same view");
+  }
+}
+
+void check_array(const DenseShape& array, Offset size, std::string_view name) {
+  if (array.rows != size) {
+    throw InputError(message(name, " has ", array.rows, " elements, but needs ", size));
+  }
+  check_storage(array, name);
+}
+
+}  // namespace sunder::engine

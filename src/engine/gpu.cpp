@@ -1,0 +1,106 @@
+#include "engine/gpu.hpp"
+
+#include "base/message.hpp"
+#include "base/scalar.hpp"
+#include "sunder/errors.hpp"
+
+namespace sunder::engine::gpu {
+
+#ifdef SUNDER_WITH_CUDA
+
+int device_count() { return cuda::device_count(); }
+
+int resolve_device(int index) {
+  const int count = device_count();
+  if (count == 0) {
+    throw ResourceError(
+        message("no GPU can be used: ", cuda::why_no_device(), "; device=\"cpu\" needs none"));
+  }
+  if (index >= count) {
+    throw ResourceError(message("there is no cuda:", index, ": the last GPU is cuda:", count - 1));
+  }
+  return index < 0 ? cuda::current_device() : index;
+}
+
+int device_holding(const void* array, std::string_view name) {
+  if (device_count() == 0) {
+    throw ResourceError(message(
+        name, " is marked as device memory, but no GPU can be used: ", cuda::why_no_device()));
+  }
+  const int device = cuda::device_of(array);
+  if (device < 0) throw InputError(message(name, " is marked as device memory, but is on no GPU"));
+  return device;
+}
+
+void download(void* host, const void* device, std::size_t pitch, Runs runs, Stream stream) {
+  cuda::copy_and_wait(host, runs.bytes, device, pitch, runs.bytes, runs.count, stream);
+}
+
+void upload(void* device, std::size_t pitch, const void* host, Runs runs, Stream stream) {
+  cuda::copy_and_wait(device, pitch, host, runs.bytes, runs.bytes, runs.count, stream);
+}
+
+std::shared_ptr<const cuda::Plan> make_plan(const std::shared_ptr<const Structure>& structure,
+                                            int scalar_bytes, int device,
+                                            const std::shared_ptr<Allocator>& allocator) {
+  return cuda::make_plan(structure, scalar_bytes, device, allocator);
+}
+
+Offset peak_bytes(const cuda::Plan& plan) { return cuda::peak_bytes(plan); }
+
+template <class Scalar>
+std::unique_ptr<Backend<Scalar>> make_backend(const std::shared_ptr<const cuda::Plan>& plan,
+                                              Stream stream) {
+  return cuda::make_backend<Scalar>(plan, stream);
+}
+
+#else
+
+namespace {
+
+constexpr std::string_view no_cuda = "no GPU can be used: Sunder was built without CUDA";
+
+[[noreturn]] void refuse() { throw ResourceError(message(no_cuda, "; device=\"cpu\" needs none")); }
+
+}  // namespace
+
+int device_count() { return 0; }
+
+int resolve_device(int /*index*/) { refuse(); }
+
+int device_holding(const void* /*array*/, std::string_view name) {
+  throw ResourceError(message(name, " is marked as device memory, but ", no_cuda));
+}
+
+void download(void* /*host*/, const void* /*device*/, std::size_t /*pitch*/, Runs /*runs*/,
+              Stream /*stream*/) {
+  refuse();
+}
+
+void upload(void* /*device*/, std::size_t /*pitch*/, const void* /*host*/, Runs /*runs*/,
+            Stream /*stream*/) {
+  refuse();
+}
+
+std::shared_ptr<const cuda::Plan> make_plan(const std::shared_ptr<const Structure>& /*structure*/,
+                                            int /*scalar_bytes*/, int /*device*/,
+                                            const std::shared_ptr<Allocator>& /*allocator*/) {
+  refuse();
+}
+
+Offset peak_bytes(const cuda::Plan& /*plan*/) { refuse(); }
+
+template <class Scalar>
+std::unique_ptr<Backend<Scalar>> make_backend(const std::shared_ptr<const cuda::Plan>& /*plan*/,
+                                              Stream /*stream*/) {
+  refuse();
+}
+
+#endif
+
+#define SUNDER_INSTANTIATE(Scalar)                                                                 \
+  template std::unique_ptr<Backend<Scalar>> make_backend(const std::shared_ptr<const cuda::Plan>&, \
+                                                         Stream);
+SUNDER_FOR_EACH_SCALAR(SUNDER_INSTANTIATE)
+
+}  // namespace sunder::engine::gpu
