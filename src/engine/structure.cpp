@@ -80,6 +80,7 @@ OrderedStructure analyze(const PatternView& pattern, const Options& options, Dev
   structure.tree = build_tree(graph, *chosen.elimination, chosen.fronts);
   structure.entries = map_entries(sorted, options.triangle, graph, structure.tree);
   structure.shown = shown_pivots(structure.tree, fixed);
+  structure.stored_entries = pattern.entries;
   return {std::move(structure), chosen.ordering, chosen_device};
 }
 

@@ -15,6 +15,8 @@ struct Structure {
   /// the ordering still sees their own: pivot k is their pivot `shown[k]`. Otherwise `shown[k]` =
   /// k.
   std::vector<Index> shown;
+  /// The length of the caller's array of values.
+  Offset stored_entries = 0;
 };
 
 }  // namespace sunder

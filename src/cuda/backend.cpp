@@ -1,0 +1,133 @@
+#include "cuda/backend.hpp"
+
+#include <cstddef>
+
+#include "base/message.hpp"
+#include "cuda/factorizer.hpp"
+#include "cuda/sweeps.hpp"
+#include "sunder/errors.hpp"
+
+namespace sunder::cuda {
+namespace {
+
+/// The caller's array as kernels see it. They load a complex number whole, which needs twice the
+/// alignment that `std::complex` promises.
+template <class Scalar>
+auto* for_kernels(Scalar* data, Memory memory) {
+  using Plain = OnDevice<std::remove_const_t<Scalar>>;
+  if (memory == Memory::device && reinterpret_cast<std::uintptr_t>(data) % sizeof(Scalar) != 0) {
+    throw InputError(message("an array on the device is not aligned to the ", sizeof(Scalar),
+                             " bytes of its elements"));
+  }
+  return reinterpret_cast<std::conditional_t<std::is_const_v<Scalar>, const Plain, Plain>*>(data);
+}
+
+FactorOutcome outcome_of(const FactorStatus& status) {
+  return {fault_of(status.fault, status.failed_pivot), status.logdet};
+}
+
+template <class Scalar>
+class GpuBackend final : public Backend<Scalar> {
+  using T = OnDevice<Scalar>;
+
+ public:
+  GpuBackend(std::shared_ptr<const Plan> plan, Stream stream)
+      : plan_(std::move(plan)), factorizer_(*plan_, stream) {
+    SweepKernels<T>::prepare();
+    Workspace::prepare(plan_->source());
+  }
+
+  std::optional<FactorOutcome> factor(ArrayView<const Scalar> values, RealOf<Scalar> shift,
+                                      Timing timing) override {
+    const DeviceScope scope(device());
+    factorizer_.factor(for_kernels(values.data, values.memory), values.size, values.memory, shift,
+                       timing);
+    if (!timing.deferred) return outcome_of(fetch(status(), timing.stream));
+    settle(values.memory, timing);
+    return std::nullopt;
+  }
+
+  Fault sweep(const Sweep<Scalar>& sweep, SolutionErrors* errors, Timing timing) const override {
+    const DeviceScope scope(device());
+    const Sweep<T> converted = {sweep.forward,
+                                sweep.backward,
+                                sweep.conjugated,
+                                sweep.columns,
+                                {for_kernels(sweep.input.data, sweep.input_memory),
+                                 sweep.input.row_stride, sweep.input.column_stride},
+                                sweep.input_order,
+                                sweep.input_memory,
+                                {for_kernels(sweep.output.data, sweep.output_memory),
+                                 sweep.output.row_stride, sweep.output.column_stride},
+                                sweep.output_order,
+                                sweep.output_memory};
+    return run_sweep(*plan_, factorizer_.view(), converted, errors, timing);
+  }
+
+  void diagonal(ArrayView<Scalar> out, Timing timing) const override {
+    const DeviceScope scope(device());
+    if (out.memory == Memory::device) {
+      ValueKernels<T>::diagonal(factorizer_.view(), for_kernels(out.data, out.memory),
+                                timing.stream);
+    } else {
+      const Offset bytes = out.size * sizeof(T);
+      const Workspace staged(plan_->source(), bytes, timing.stream);
+      if (staged.data() == nullptr) throw_no_room(plan_->source(), bytes, "the diagonal");
+      ValueKernels<T>::diagonal(factorizer_.view(), static_cast<T*>(staged.data()), timing.stream);
+      check(cudaMemcpyAsync(out.data, staged.data(), bytes, cudaMemcpyDeviceToHost, timing.stream));
+    }
+    settle(out.memory, timing);
+  }
+
+  void logdet(ArrayView<double> out, Timing timing) const override {
+    const DeviceScope scope(device());
+    check(cudaMemcpyAsync(out.data, &status()->logdet, sizeof(double), cudaMemcpyDefault,
+                          timing.stream));
+    settle(out.memory, timing);
+  }
+
+  std::optional<typename Backend<Scalar>::Collected> collect(Stream stream) override {
+    const DeviceScope scope(device());
+    const FactorStatus now = fetch(status(), stream);
+    const FaultKey held = now.held_factor_fault != 0 ? now.held_factor_fault : now.held_sweep_fault;
+    if (held != 0) {
+      check(cudaMemsetAsync(&status()->held_factor_fault, 0, sizeof(FaultKey), stream));
+      check(cudaMemsetAsync(&status()->held_sweep_fault, 0, sizeof(FaultKey), stream));
+      check(cudaStreamSynchronize(stream));
+    }
+    return {{fault_of(held, now.held_pivot), outcome_of(now)}};
+  }
+
+ private:
+  [[nodiscard]] int device() const { return plan_->source().device; }
+  [[nodiscard]] FactorStatus* status() const { return factorizer_.view().status; }
+
+  /// Waits, unless the call is deferred and its array is on the device.
+  static void settle(Memory memory, Timing timing) {
+    if (!timing.deferred || memory == Memory::host) check(cudaStreamSynchronize(timing.stream));
+  }
+
+  std::shared_ptr<const Plan> plan_;
+  Factorizer<T> factorizer_;
+};
+
+}  // namespace
+
+Offset peak_bytes(const Plan& plan) {
+  const int bytes = plan.scalar_bytes();
+  return plan.bytes() + (bytes == 4   ? Factorizer<float>::bytes(plan)
+                         : bytes == 8 ? Factorizer<double>::bytes(plan)
+                                      : Factorizer<Complex<double>>::bytes(plan));
+}
+
+template <class Scalar>
+std::unique_ptr<Backend<Scalar>> make_backend(std::shared_ptr<const Plan> plan, Stream stream) {
+  const DeviceScope scope(plan->source().device);
+  return std::make_unique<GpuBackend<Scalar>>(std::move(plan), stream);
+}
+
+#define SUNDER_INSTANTIATE(Scalar) \
+  template std::unique_ptr<Backend<Scalar>> make_backend(std::shared_ptr<const Plan>, Stream);
+SUNDER_FOR_EACH_SCALAR(SUNDER_INSTANTIATE)
+
+}  // namespace sunder::cuda

@@ -1,0 +1,209 @@
+/// A tile row of a sweep for one column. Its cost is latency, so a tile of L is loaded into
+/// registers before the wait for the vector that it multiplies.
+#pragma once
+
+#include "cuda/sweep_job.cuh"
+
+namespace sunder::cuda {
+
+template <class T>
+class ColumnSweep {
+ public:
+  static constexpr int tile = tile_size<T>;
+  static constexpr int resident_blocks = 4;
+  /// The solved rows, two vectors that take turns as operands, and the inverse.
+  static constexpr int shared_elements = 3 * tile + triangle_elements<T>;
+  using Job = SweepJob<T, 1>;
+
+  __device__ __forceinline__ ColumnSweep(const Job& job, Index row)
+      : job_(job), row_(row), rows_(job.front.slice(row, tile)) {}
+
+  /// With `in_step`, this block has just solved the front's only pivot tile.
+  __device__ __forceinline__ void forward(bool in_step) {
+    const TiledFront& front = job_.front;
+    const Index pivot_tiles = front.pivot_slices(tile);
+    if (row_ < pivot_tiles) start_pivot_tile();
+    const auto load_column = [&](Index column) {
+      const Lines<T> lines = panel_lines(job_.factor, front, rows_.position, column * tile);
+      load(lines.first, 1, lines.leading, min(tile, front.pivots - column * tile));
+    };
+    if (row_ > 0) load_column(0);
+    whole_block().wait(job_.arrivals(job_.f), in_step ? 0 : front.awaited_in_sweep);
+    add_vectors();
+
+    Index* const progress = job_.progress(job_.f);
+    Index ready = in_step ? 1 : 0;
+    for (Index column = 0; column < min(row_, pivot_tiles); ++column) {
+      if (column > 0) load_column(column);
+      if (column >= ready) ready = wait_for_progress(progress, progress, column + 1);
+      const Index k = column * tile + threadIdx.x;
+      subtract<false>(column, threadIdx.x < tile && k < front.pivots ? *job_.own_work(k) : T{});
+    }
+    if (row_ < pivot_tiles) {
+      solve_diagonal<false>();
+    } else {
+      reduce([&](int i, T value) { *job_.own_vector(rows_.position + i) = value; });
+    }
+  }
+
+  __device__ __forceinline__ void backward() {
+    const TiledFront& front = job_.front;
+    start_pivot_tile();
+    const Index pivot_tiles = front.pivot_slices(tile);
+    const Index tiles = front.slices(tile);
+    Index* const progress = job_.progress(job_.f);
+    Index ready = 0;
+    for (Index row = tiles - 1; row > row_; --row) {
+      const Slice below = front.slice(row, tile);
+      const bool reads = threadIdx.x < below.size;
+      Index pivot = front.first_pivot + below.position + threadIdx.x;
+      if (row >= pivot_tiles && reads) {
+        pivot = __ldg(job_.border() + below.position - front.pivots + threadIdx.x);
+      }
+      const Lines<T> lines = panel_lines(job_.factor, front, below.position, rows_.position);
+      load(lines.first, lines.leading, 1, below.size);
+      if (row < pivot_tiles) {
+        const Index needed = pivot_tiles - row;
+        if (ready < needed) ready = wait_for_progress(progress, progress, needed);
+      } else if (row == tiles - 1) {
+        job_.wait_for_ancestors();
+      }
+      subtract<true>(row, reads ? *job_.work(pivot) : T{});
+    }
+    solve_diagonal<true>();
+  }
+
+  __device__ __forceinline__ void write_output() const {
+    if (threadIdx.x >= rows_.size) return;
+    const Index pivot = job_.front.first_pivot + rows_.position + threadIdx.x;
+    job_.write(dynamic_shared<T>()[threadIdx.x], __ldg(job_.launch.output.rows + pivot),
+               job_.first_column(), job_.spoiled());
+  }
+
+ private:
+  /// Four lanes share the sum of a row, each with every fourth term.
+  static constexpr int sharers = 4;
+  static constexpr int rows_at_once = block_threads / sharers;
+  static constexpr int own_rows = tile / rows_at_once;
+  static constexpr int own_terms = tile / sharers;
+
+  static __device__ __forceinline__ int row(int i) {
+    return i * rows_at_once + threadIdx.x / sharers;
+  }
+  static __device__ __forceinline__ int term(int k) { return k * sharers + threadIdx.x % sharers; }
+  static __device__ __forceinline__ T* operand(Index turn) {
+    return dynamic_shared<T>() + (1 + turn % 2) * tile;
+  }
+
+  __device__ __forceinline__ void start_pivot_tile() {
+    const StoredInverse<T> stored(job_.factor, job_.front, rows_);
+    start_triangle(dynamic_shared<T>() + 3 * tile, Lines<T>{stored.data, stored.leading},
+                   rows_.size);
+    substitute_ = *stored.substitute != 0;
+    const CallerColumns<const T>& input = job_.launch.input;
+#pragma unroll
+    for (int i = 0; i < own_rows; ++i) {
+      if (term(0) != 0 || row(i) >= rows_.size) continue;
+      const Index pivot = job_.front.first_pivot + rows_.position + row(i);
+      if (input.array.data == nullptr) {
+        sum_[i] = *job_.work(pivot);
+      } else {
+        const Index at = __ldg(input.rows + pivot);
+        sum_[i] = job_.accept(input.array(at, job_.first_column()), at, job_.first_column());
+      }
+    }
+  }
+
+  /// The sharers of a row take the children in turn.
+  __device__ __forceinline__ void add_vectors() {
+    if (job_.front.children == 0) return;
+#pragma unroll
+    for (int i = 0; i < own_rows; ++i) {
+      if (row(i) >= rows_.size) continue;
+      const Index strip = job_.front.slice_at(rows_.position + row(i), strip_size<T>);
+      const Shares shares(job_.factor.plan, job_.front, strip);
+      for (const ChildShare* share = shares.next + term(0); share < shares.end; share += sharers) {
+        const Index at = share->child_row(row(i) % strip_size<T>);
+        if (at != none) sum_[i] += *job_.vector(share->vector_start + at);
+      }
+    }
+  }
+
+  __device__ __forceinline__ void load(const T* corner, Offset stride, Offset term_stride,
+                                       int terms) {
+#pragma unroll
+    for (int i = 0; i < own_rows; ++i) {
+      const T* const line = corner + row(i) * stride + term(0) * term_stride;
+      const int own = row(i) < rows_.size ? terms : 0;
+#pragma unroll
+      for (int k = 0; k < own_terms; ++k) {
+        entries_[i][k] = term(k) < own ? line[k * sharers * term_stride] : T{};
+      }
+    }
+  }
+
+  /// The sums lose the loaded tile times a vector, of which thread k brings element k.
+  template <bool Conjugated>
+  __device__ __forceinline__ void subtract(Index turn, T element) {
+    T* const vector = operand(turn);
+    if (threadIdx.x < tile) vector[threadIdx.x] = element;
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < own_terms; ++k) {
+#pragma unroll
+      for (int i = 0; i < own_rows; ++i) {
+        sum_[i] = multiply_add(-conjugate_if(Conjugated, entries_[i][k]), vector[term(k)], sum_[i]);
+      }
+    }
+  }
+
+  /// Calls `use(row, its whole sum)` in one thread for each row.
+  template <class Use>
+  __device__ __forceinline__ void reduce(Use use) {
+#pragma unroll
+    for (int i = 0; i < own_rows; ++i) {
+      const T whole = sum_of_lanes<sharers>(sum_[i]);
+      if (term(0) == 0 && row(i) < rows_.size) use(row(i), whole);
+    }
+  }
+
+  /// Leaves the solved rows in the work array and at the start of shared memory.
+  template <bool Adjoint>
+  __device__ __forceinline__ void solve_diagonal() {
+    T* const x = dynamic_shared<T>();
+    const Triangle<T> triangle = {x + 3 * tile, chunk_leading, true};
+    // This turn follows that of the last product.
+    T* const right_side = substitute_ ? x : operand(row_);
+    reduce([&](int i, T value) { right_side[i] = value; });
+    wait_for_copies();
+    T* const work = job_.own_work(rows_.position);
+    if (substitute_) {
+      if (threadIdx.x == 0) substitute_column<Adjoint>(triangle, rows_.size, x, 1);
+      __syncthreads();
+      if (threadIdx.x < rows_.size) work[threadIdx.x] = x[threadIdx.x];
+      return;
+    }
+#pragma unroll
+    for (int i = 0; i < own_rows; ++i) {
+      sum_[i] = T{};
+#pragma unroll
+      for (int k = 0; k < own_terms; ++k) {
+        const int lower = Adjoint ? term(k) : row(i);
+        const int upper = Adjoint ? row(i) : term(k);
+        if (lower >= rows_.size || upper > lower) continue;
+        sum_[i] = multiply_add(conjugate_if(Adjoint, triangle(lower, upper)), right_side[term(k)],
+                               sum_[i]);
+      }
+    }
+    reduce([&](int i, T value) { work[i] = x[i] = value; });
+  }
+
+  const Job& job_;
+  Index row_;
+  Slice rows_;
+  bool substitute_ = false;
+  T sum_[own_rows] = {};
+  T entries_[own_rows][own_terms];
+};
+
+}  // namespace sunder::cuda

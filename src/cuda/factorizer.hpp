@@ -1,0 +1,48 @@
+/// A factor's memory on the device, and the launches that fill it.
+#pragma once
+
+#include <optional>
+
+#include "cuda/large_front.hpp"
+#include "cuda/plan.hpp"
+
+namespace sunder::cuda {
+
+template <class T>
+class Factorizer {
+ public:
+  /// What one holds, without the plan.
+  static Offset bytes(const Plan& plan);
+
+  /// `plan` must outlive it, and its device must be current in every call.
+  Factorizer(const Plan& plan, Stream stream);
+
+  /// Enqueues a factorization. The first launches its kernels one by one and then records them;
+  /// later ones replay that graph, unless the caller is recording their own.
+  void factor(const T* values, Offset count, Memory memory, RealPart<T> shift, Timing timing);
+
+  [[nodiscard]] const FactorView<T>& view() const { return arrays_.factor; }
+
+ private:
+  struct Arrays {
+    FactorView<T> factor;
+    /// A ticket for each launch, then arrivals for each front, then progress for each tile row.
+    Index* counters;
+    Offset counter_count;
+    std::byte* cublas_workspace;
+    Offset bytes;
+  };
+  static Arrays cut(const Plan& plan, void* block);
+
+  void enqueue_stages(Stream stream) const;
+  void record_graph();
+
+  const Plan& plan_;
+  // The block comes last: its release waits for the device, and so must be the first.
+  std::optional<LargeFronts> large_fronts_;
+  OwnedGraph graph_;
+  LastingBlock block_;
+  Arrays arrays_;
+};
+
+}  // namespace sunder::cuda

@@ -1,0 +1,103 @@
+#include "cuda/plan.hpp"
+
+#include <algorithm>
+
+#include "cuda/backend.hpp"
+#include "cuda/runtime.hpp"
+#include "plan/matrix_rows.hpp"
+
+namespace sunder::cuda {
+namespace {
+
+/// Runs `place(copy)` twice, where `copy(vector)` gives the vector's address on the device: first
+/// to measure `block`, then to fill it. Returns its bytes, when the copies have arrived.
+template <class Place>
+Offset upload(std::optional<LastingBlock>& block, const MemorySource& source, const char* purpose,
+              Place place) {
+  Cutter cutter;
+  const auto cut = [&]<class T, class Source>(const std::vector<T, Source>& array) {
+    return array.empty() ? nullptr : cutter.take<T>(std::ssize(array));
+  };
+  place(cut);
+  const OwnedStream stream = make_stream();
+  block.emplace(source, cutter.bytes(), stream.get(), purpose);
+  cutter = Cutter(block->data());
+  place([&]<class T, class Source>(const std::vector<T, Source>& array) {
+    T* const copy = cut(array);
+    if (copy != nullptr) {
+      check(cudaMemcpyAsync(copy, array.data(), array.size() * sizeof(T), cudaMemcpyHostToDevice,
+                            stream.get()));
+    }
+    return copy;
+  });
+  check(cudaStreamSynchronize(stream.get()));
+  return cutter.bytes();
+}
+
+std::vector<std::uint32_t> diagonal_bits(const EntryMap& map) {
+  std::vector<std::uint32_t> bits(ceil_div(map.positions.size(), 32));
+  for (std::size_t column = 0; column + 1 < map.column_start.size(); ++column) {
+    const Offset entry = map.column_start[column];
+    bits[entry / 32] |= 1U << entry % 32;
+  }
+  return bits;
+}
+
+}  // namespace
+
+Plan::Plan(std::shared_ptr<const Structure> structure, int scalar_bytes, MemorySource source,
+           TileLimits limits)
+    : structure_(std::move(structure)),
+      scalar_bytes_(scalar_bytes),
+      source_(std::move(source)),
+      card_(describe_card(source_.device)) {
+  const DeviceScope scope(source_.device);
+  const FrontTree& tree = structure_->tree;
+  const EntryMap& map = structure_->entries;
+  limits.shared_bytes = card_.shared_bytes;
+  tiles_ = plan_tiles(tree, scalar_bytes, limits);
+  const std::vector<std::uint32_t> diagonal = diagonal_bits(map);
+  bytes_ = upload(block_, source_, "the plan", [&](auto copy) {
+    const EntryView entries = {copy(map.column_start), copy(map.positions),
+                               copy(map.sources),      copy(map.mirrors),
+                               copy(map.repeat_start), copy(map.repeat_list),
+                               copy(tree.first_pivot), copy(tree.border_start),
+                               copy(tree.border_list), tree.size(),
+                               tree.fronts()};
+    const PlanView view = {entries,
+                           std::ssize(map.positions),
+                           copy(diagonal),
+                           copy(tiles_.fronts),
+                           copy(tiles_.children.strip_start),
+                           copy(tiles_.children.shares),
+                           copy(tree.order),
+                           copy(structure_->shown)};
+    arrays_ = {view, copy(tiles_.factor.tasks), copy(tiles_.forward), copy(tiles_.backward)};
+  });
+}
+
+bool Plan::has_large_fronts() const {
+  return std::ranges::any_of(tiles_.factor.stages,
+                             [](const Stage& stage) { return stage.large_front != none; });
+}
+
+const MatrixRowsView& Plan::matrix_rows() const {
+  const std::lock_guard lock(rows_mutex_);
+  if (!rows_) {
+    const MatrixRows rows = sunder::matrix_rows(*structure_);
+    MatrixRowsView view = {};
+    upload(rows_block_, source_, "measuring the errors of a solve", [&](auto copy) {
+      view = {copy(rows.row_start), copy(rows.columns), copy(rows.sources)};
+    });
+    rows_ = view;
+  }
+  return *rows_;
+}
+
+std::shared_ptr<const Plan> make_plan(std::shared_ptr<const Structure> structure, int scalar_bytes,
+                                      int device, std::shared_ptr<Allocator> allocator) {
+  return std::make_shared<Plan>(std::move(structure), scalar_bytes,
+                                MemorySource{device, std::move(allocator)});
+}
+
+}  // namespace sunder::cuda

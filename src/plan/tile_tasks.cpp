@@ -1,0 +1,182 @@
+#include "plan/tile_tasks.hpp"
+
+#include <algorithm>
+
+namespace sunder {
+namespace {
+
+using Type = FactorTask::Type;
+
+template <class Task>
+class Waves {
+ public:
+  std::vector<Task>& operator[](Index wave) {
+    if (static_cast<std::size_t>(wave) >= waves_.size()) waves_.resize(wave + 1);
+    return waves_[wave];
+  }
+
+  [[nodiscard]] std::vector<Task> joined() const {
+    std::vector<Task> tasks;
+    for (const std::vector<Task>& wave : waves_)
+      tasks.insert(tasks.end(), wave.begin(), wave.end());
+    return tasks;
+  }
+
+ private:
+  std::vector<std::vector<Task>> waves_;
+};
+
+FactorTask task_of(Type type, Index front, Index row = 0, Index column = 0) {
+  return {type, {front, none, none, none}, row, column};
+}
+
+/// The fronts of one launch. A step is the time of one tile column, and has three waves, so that
+/// the tasks that others wait for start first: diagonal tiles and block fronts, then warp fronts,
+/// then the other tiles.
+class Batch {
+ public:
+  /// Returns the step after the front's last.
+  Index add(const TilePlan& plan, Index f, Index step) {
+    if (plan.classes[f] == FrontClass::warp) {
+      add_warp_front(waves_[3 * step + 1], f);
+      return step + 1;
+    }
+    if (plan.classes[f] == FrontClass::block) {
+      waves_[3 * step].push_back(task_of(Type::block_front, f));
+      return step + 1;
+    }
+    const Index tiles = plan.fronts[f].slices(plan.tile);
+    const Index pivot_tiles = plan.fronts[f].pivot_slices(plan.tile);
+    for (Index column = 0; column < tiles; ++column) {
+      const Index wave = 3 * (step + std::min(column, pivot_tiles));
+      for (Index row = column; row < tiles; ++row) {
+        const bool diagonal = row == column && column < pivot_tiles;
+        waves_[diagonal ? wave : wave + 2].push_back(task_of(Type::tile, f, row, column));
+      }
+    }
+    return step + pivot_tiles + 1;
+  }
+
+  [[nodiscard]] std::vector<FactorTask> tasks() const { return waves_.joined(); }
+
+ private:
+  static void add_warp_front(std::vector<FactorTask>& wave, Index f) {
+    if (wave.empty() || wave.back().fronts[block_warps - 1] != none) {
+      wave.push_back(task_of(Type::warp_fronts, f));
+    } else {
+      *std::ranges::find(wave.back().fronts, none) = f;
+    }
+  }
+
+  Waves<FactorTask> waves_;
+};
+
+void begin_stage(FactorSchedule& schedule, Index large_front) {
+  schedule.stages.push_back({static_cast<Index>(schedule.launch_start.size() - 1), large_front});
+}
+
+void end_launch(FactorSchedule& schedule) {
+  schedule.launch_start.push_back(static_cast<Offset>(schedule.tasks.size()));
+}
+
+void add_large_front(const TilePlan& plan, Index f, FactorSchedule& schedule) {
+  const TiledFront& front = plan.fronts[f];
+  const Index tiles = front.slices(plan.tile);
+  const auto launch = [&](Type type, Index first_column, Index end_column) {
+    for (Index column = first_column; column < end_column; ++column) {
+      for (Index row = column; row < tiles; ++row) {
+        schedule.tasks.push_back(task_of(type, f, row, column));
+      }
+    }
+    end_launch(schedule);
+  };
+  begin_stage(schedule, f);
+  launch(Type::assemble_tile, 0, tiles);
+  const Index pivot_tiles = front.pivot_slices(plan.tile);
+  const Index width = front.panel.width() / plan.tile;
+  for (Index column = 0; column < pivot_tiles; column += width) {
+    launch(Type::resume_tile, column, std::min(column + width, pivot_tiles));
+  }
+}
+
+/// The fronts by the most large fronts on a path below them.
+std::vector<std::vector<Index>> fronts_by_level(const TilePlan& plan) {
+  std::vector<std::vector<Index>> levels;
+  std::vector<Index> level(plan.fronts.size(), 0);
+  for (Index f = 0; f < std::ssize(plan.fronts); ++f) {
+    if (level[f] == std::ssize(levels)) levels.emplace_back();
+    levels[level[f]].push_back(f);
+    if (const Index parent = plan.fronts[f].parent; parent != none) {
+      const Index above = level[f] + (plan.classes[f] == FrontClass::large ? 1 : 0);
+      level[parent] = std::max(level[parent], above);
+    }
+  }
+  return levels;
+}
+
+/// A front of one pivot tile and at most this many tiles in all is one task of a forward sweep.
+constexpr Index whole_front_tiles = 3;
+
+}  // namespace
+
+FactorSchedule schedule_factor(const TilePlan& plan) {
+  FactorSchedule schedule;
+  std::vector<Index> first_step(plan.fronts.size());
+  for (const std::vector<Index>& level : fronts_by_level(plan)) {
+    for (const Index f : level) first_step[f] = 0;
+    Batch batch;
+    for (const Index f : level) {
+      if (plan.classes[f] == FrontClass::large) continue;
+      const Index end = batch.add(plan, f, first_step[f]);
+      if (const Index parent = plan.fronts[f].parent; parent != none) {
+        first_step[parent] = std::max(first_step[parent], end);
+      }
+    }
+    if (const std::vector<FactorTask> tasks = batch.tasks(); !tasks.empty()) {
+      begin_stage(schedule, none);
+      schedule.tasks.insert(schedule.tasks.end(), tasks.begin(), tasks.end());
+      end_launch(schedule);
+    }
+    for (const Index f : level) {
+      if (plan.classes[f] == FrontClass::large) add_large_front(plan, f, schedule);
+    }
+  }
+  return schedule;
+}
+
+std::vector<SweepTask> schedule_forward(const TilePlan& plan) {
+  Waves<SweepTask> waves;
+  std::vector<Index> first_wave(plan.fronts.size(), 0);
+  for (Index f = 0; f < std::ssize(plan.fronts); ++f) {
+    const TiledFront& front = plan.fronts[f];
+    const Index tiles = front.slices(plan.tile);
+    const Index pivot_tiles = front.pivot_slices(plan.tile);
+    Index end = first_wave[f] + 1;
+    if (pivot_tiles == 1 && tiles <= whole_front_tiles) {
+      waves[first_wave[f]].push_back({f, 0, tiles});
+    } else {
+      for (Index tile = 0; tile < tiles; ++tile) {
+        waves[first_wave[f] + std::min(tile, pivot_tiles)].push_back({f, tile, 1});
+      }
+      end += pivot_tiles;
+    }
+    if (front.parent != none) first_wave[front.parent] = std::max(first_wave[front.parent], end);
+  }
+  return waves.joined();
+}
+
+std::vector<SweepTask> schedule_backward(const TilePlan& plan) {
+  Waves<SweepTask> waves;
+  std::vector<Index> end_wave(plan.fronts.size());
+  for (auto f = static_cast<Index>(plan.fronts.size()) - 1; f >= 0; --f) {
+    const TiledFront& front = plan.fronts[f];
+    Index wave = front.parent == none ? 0 : end_wave[front.parent];
+    for (Index tile = front.pivot_slices(plan.tile) - 1; tile >= 0; --tile) {
+      waves[wave++].push_back({f, tile, 1});
+    }
+    end_wave[f] = wave;
+  }
+  return waves.joined();
+}
+
+}  // namespace sunder

@@ -1,0 +1,13 @@
+/// Lists the GPU's tasks in waves: each task as early as it could start on a card without limits.
+#pragma once
+
+#include "plan/tile_plan.hpp"
+
+namespace sunder {
+
+/// These read the tile size, the fronts and their classes.
+FactorSchedule schedule_factor(const TilePlan& plan);
+std::vector<SweepTask> schedule_forward(const TilePlan& plan);
+std::vector<SweepTask> schedule_backward(const TilePlan& plan);
+
+}  // namespace sunder
