@@ -1,0 +1,100 @@
+#include "check.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace bench {
+namespace {
+
+/// Long sums are taken in this type, so that the check's own rounding stays below the solver's.
+template <class Scalar>
+using Wide =
+    std::conditional_t<std::is_same_v<Scalar, double>, long double, std::complex<long double>>;
+
+/// The sum of the columns from `first` up to `last`, each times a weight of size 1 to 2.
+template <class Scalar>
+std::vector<Scalar> combine(const void* data, std::int64_t n, const Block& block,
+                            std::int64_t first, std::int64_t last) {
+  constexpr std::int64_t group = 32;
+  const auto* entries = static_cast<const Scalar*>(data);
+  const bool by_columns = block.layout == Layout::column_major;
+  const std::int64_t row_stride = by_columns ? 1 : block.columns;
+  const std::int64_t column_stride = by_columns ? n : 1;
+  std::vector<Wide<Scalar>> total(n);
+  std::array<double, group> weights{};
+  for (std::int64_t start = first; start < last; start += group) {
+    const std::int64_t width = std::min(group, last - start);
+    for (std::int64_t k = 0; k < width; ++k) {
+      weights[k] = last - first == 1 ? 1 : noise(start + k) + std::copysign(1, noise(start + k));
+    }
+    for (std::int64_t row = 0; row < n; ++row) {
+      const Scalar* strip = entries + row * row_stride + start * column_stride;
+      Scalar partial = 0;
+      for (std::int64_t k = 0; k < width; ++k) partial += weights[k] * strip[k * column_stride];
+      total[row] += partial;
+    }
+  }
+  return std::vector<Scalar>(total.begin(), total.end());
+}
+
+template <class Scalar, class Error>
+double worst(const Csr<Scalar>& matrix, const Block& block, const Error& error_of) {
+  const auto error_of_columns = [&](std::int64_t first, std::int64_t last) -> double {
+    const auto out = combine<Scalar>(block.out, matrix.n(), block, first, last);
+    const bool finite = std::all_of(out.begin(), out.end(),
+                                    [](Scalar value) { return std::isfinite(std::abs(value)); });
+    return finite ? error_of(combine<Scalar>(block.in, matrix.n(), block, first, last), out)
+                  : std::numeric_limits<double>::infinity();
+  };
+  if (block.columns == 1) return error_of_columns(0, 1);
+  return std::max({error_of_columns(0, 1), error_of_columns(block.columns - 1, block.columns),
+                   error_of_columns(0, block.columns)});
+}
+
+}  // namespace
+
+template <class Scalar>
+double solve_error(const Csr<Scalar>& matrix, const Block& block) {
+  return worst(matrix, block, [&](const std::vector<Scalar>& b, const std::vector<Scalar>& x) {
+    double residual_norm = 0, matrix_norm = 0, x_norm = 0, b_norm = 0;
+    for (int row = 0; row < matrix.n(); ++row) {
+      Wide<Scalar> residual = b[row];
+      double size = 0;
+      matrix.for_row(row, [&](int column, Scalar value) {
+        residual -= value * x[column];
+        size += std::abs(value);
+      });
+      residual_norm = std::max(residual_norm, static_cast<double>(std::abs(residual)));
+      matrix_norm = std::max(matrix_norm, size);
+      x_norm = std::max(x_norm, std::abs(x[row]));
+      b_norm = std::max(b_norm, std::abs(b[row]));
+    }
+    return residual_norm / (matrix_norm * x_norm + b_norm);
+  });
+}
+
+template <class Scalar>
+double sample_error(const Csr<Scalar>& matrix, const Block& block) {
+  return worst(matrix, block, [&](const std::vector<Scalar>& z, const std::vector<Scalar>& x) {
+    Wide<Scalar> difference = 0;
+    double size = 0;
+    for (int row = 0; row < matrix.n(); ++row) {
+      Wide<Scalar> energy = -std::norm(z[row]);
+      size += std::norm(z[row]);
+      matrix.for_row(row, [&](int column, Scalar value) {
+        const Scalar term = conjugate(x[row]) * value * x[column];
+        energy += term;
+        size += std::abs(term);
+      });
+      difference += energy;
+    }
+    return static_cast<double>(std::abs(difference)) / size;
+  });
+}
+
+template double solve_error(const Csr<double>&, const Block&);
+template double solve_error(const Csr<Complex>&, const Block&);
+template double sample_error(const Csr<double>&, const Block&);
+template double sample_error(const Csr<Complex>&, const Block&);
+
+}  // namespace bench

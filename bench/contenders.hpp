@@ -1,0 +1,15 @@
+/// The solvers that the benchmark can run.
+#pragma once
+
+#include <string>
+
+#include "solver.hpp"
+#include "sunder/options.hpp"
+
+namespace bench {
+
+/// "sunder-cuda" or "sunder-cpu" with the given options, or the peer of that name, whose plug-in
+/// is loaded now. Throws with the reason if this machine cannot run it.
+Contender load_contender(const std::string& name, const sunder::Options& options);
+
+}  // namespace bench

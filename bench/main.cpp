@@ -1,0 +1,171 @@
+/// sunder-bench: times Sunder beside its peers, in one run.
+#include <CLI/CLI.hpp>
+#include <iostream>
+#include <map>
+#include <thread>
+
+#include "contenders.hpp"
+#include "measure.hpp"
+#include "memory.hpp"
+
+namespace bench {
+namespace {
+
+enum ExitStatus { passed, sunder_failed, bad_usage, nothing_to_run };
+
+struct Arguments {
+  std::vector<std::string> systems;
+  std::vector<std::string> solvers = {"sunder-cuda", "sunder-cpu", "cudss", "cholmod"};
+  Protocol protocol;
+  sunder::Options options;
+  std::string json;
+  std::string write;
+  bool list = false;
+};
+
+/// An option that takes words, each of which stands for a value.
+template <class Value, class Target>
+CLI::Option* add_choice(CLI::App& app, const char* flag, Target& target, const char* help,
+                        const std::vector<std::pair<std::string, Value>>& words) {
+  std::string names;
+  for (const auto& word : words) names += (names.empty() ? "" : "|") + word.first;
+  return app.add_option(flag, target, help)
+      ->transform(CLI::Transformer(words).description(""))
+      ->transform(CLI::IsMember(words).description(""))
+      ->type_name(names);
+}
+
+CLI::Option* as_list(CLI::Option* option) {
+  return option->delimiter(',')->allow_extra_args(false);
+}
+
+void declare(CLI::App& app, Arguments& arguments) {
+  Protocol& protocol = arguments.protocol;
+  std::vector<std::pair<std::string, Phase>> phases;
+  for (const Phase phase : protocol.phases) phases.emplace_back(name_of(phase), phase);
+
+  app.add_option("systems", arguments.systems,
+                 "Names from the suite or Matrix Market files; the whole suite if none");
+  app.add_flag("--list", arguments.list, "List the suite");
+  app.add_option("--write", arguments.write, "Write the one system named to this file");
+  as_list(app.add_option("--solvers", arguments.solvers, "The solvers to run; all by default"))
+      ->check(CLI::IsMember(std::vector(arguments.solvers)));
+  as_list(add_choice(app, "--phases", protocol.phases, "The phases to time", phases));
+  as_list(app.add_option("--columns", protocol.columns,
+                         "Numbers of right-hand sides, instead of the system's own"))
+      ->check(CLI::Range(1, 1'000'000'000));
+  as_list(add_choice<Layout>(app, "--layouts", protocol.layouts, "Sunder's layouts of a block",
+                             {{"column", Layout::column_major}, {"row", Layout::row_major}}));
+  as_list(app.add_option("--settings", protocol.settings,
+                         "Peers' settings to try beside their defaults, or \"all\""));
+  app.add_option("--repeats", protocol.repeats, "The most timed runs of a measurement")
+      ->check(CLI::Range(1, 1'000'000))
+      ->capture_default_str();
+  app.add_option("--budget", protocol.budget, "Seconds after which a measurement is not repeated")
+      ->check(CLI::Range(0.0, 1e6))
+      ->capture_default_str();
+  using sunder::Ordering;
+  add_choice<Ordering>(app, "--ordering", arguments.options.ordering, "Sunder's ordering",
+                       {{"auto", Ordering::automatic},
+                        {"amd", Ordering::amd},
+                        {"band", Ordering::band},
+                        {"natural", Ordering::natural}});
+  add_choice<sunder::Triangle>(
+      app, "--triangle", arguments.options.triangle,
+      "What Sunder gets of a symmetric matrix; peers get a triangle",
+      {{"full", sunder::Triangle::full}, {"upper", sunder::Triangle::upper}});
+  app.add_option("--threads", arguments.options.threads, "Sunder's host threads; all by default")
+      ->check(CLI::Range(0, 65536));
+  app.add_option("--right-hand-sides", arguments.options.right_hand_sides,
+                 "Tell Sunder's analysis to expect this many columns");
+  app.add_option("--json", arguments.json, "Append each line of the table to this file, as JSON");
+}
+
+System find_system(const std::string& name) {
+  for (const System& system : suite()) {
+    if (system.name == name) return system;
+  }
+  if (!std::filesystem::exists(name)) {
+    throw std::runtime_error(name + " is neither a file nor a system of the suite; see --list");
+  }
+  return read_system(name);
+}
+
+std::vector<Contender> load_contenders(const Arguments& arguments, Log& log) {
+  std::vector<Contender> contenders;
+  for (const std::string& name : arguments.solvers) {
+    try {
+      Contender contender = load_contender(name, arguments.options);
+      const unsigned threads = std::thread::hardware_concurrency();
+      log.solver(contender, (contender.memory == Memory::device ? gpu_name() + ", " : "") +
+                                std::to_string(threads) + " host threads");
+      contenders.push_back(std::move(contender));
+    } catch (const std::exception& error) {
+      log.skipped(name, error.what());
+    }
+  }
+  for (const std::string& name : arguments.protocol.settings) {
+    const bool known = std::any_of(contenders.begin(), contenders.end(), [&](const auto& one) {
+      return std::any_of(one.settings.begin(), one.settings.end(),
+                         [&](const Setting& setting) { return setting.name == name; });
+    });
+    if (!known && name != "all") log.skipped("setting " + name, "no solver of this run has it");
+  }
+  return contenders;
+}
+
+int run(const Arguments& arguments) {
+  std::vector<System> systems = arguments.systems.empty() ? suite() : std::vector<System>{};
+  for (const std::string& name : arguments.systems) systems.push_back(find_system(name));
+  if (arguments.list) {
+    for (const System& system : systems)
+      std::cout << system.name << '\t' << name_of(system.kind) << '\n';
+    return passed;
+  }
+  if (!arguments.write.empty()) {
+    if (systems.size() != 1) throw std::runtime_error("--write takes exactly one system");
+    write_system(systems[0], arguments.write);
+    return passed;
+  }
+
+  Log log(arguments.json);
+  const std::vector<Contender> contenders = load_contenders(arguments, log);
+  if (contenders.empty()) return nothing_to_run;
+  // Starts threads and loads libraries and kernels, which no measurement should pay for.
+  measure(poisson_cube(12), contenders, {.columns = {1, 16}, .budget = 0}, nullptr);
+
+  int status = passed;
+  for (const System& system : systems) {
+    if (std::any_of(contenders.begin(), contenders.end(), [&](const Contender& contender) {
+          return !contender.peer && !contains(contender.kinds, system.kind);
+        })) {
+      log.skipped(system.name,
+                  std::string("Sunder does not factor the kind ") + name_of(system.kind));
+      continue;
+    }
+    const std::vector<Trial> trials = measure(system, contenders, arguments.protocol, &log);
+    log.ratios(trials);
+    for (const Trial& trial : trials) {
+      if (!trial.peer && !trial.accurate()) status = sunder_failed;
+    }
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  CLI::App app("Times Sunder beside cuDSS and CHOLMOD, and checks every result.", "sunder-bench");
+  bench::Arguments arguments;
+  bench::declare(app, arguments);
+  try {
+    app.parse(argc, argv);
+    return bench::run(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? bench::passed : bench::bad_usage;
+  } catch (const std::exception& error) {
+    std::cerr << "sunder-bench: " << error.what() << '\n';
+    return bench::bad_usage;
+  }
+}

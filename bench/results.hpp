@@ -1,0 +1,62 @@
+/// What was measured, and how solvers compare.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solver.hpp"
+
+namespace bench {
+
+/// The backward error that a result must reach to count.
+inline constexpr double accuracy = 1e-14;
+
+enum class Phase { analysis, factor, refactor, solve, sample };
+
+struct Task {
+  Phase phase = Phase::analysis;
+  /// 0 for the phases that have no right-hand side.
+  std::int64_t columns = 0;
+  Layout layout = Layout::column_major;
+};
+
+struct Timing {
+  double median_seconds = 0;
+  int runs = 0;
+};
+
+struct Measurement {
+  Task task;
+  Timing timing = {};
+  /// For an analysis or a factorization, that of a solve with the factor.
+  double error = 0;
+
+  [[nodiscard]] bool accurate() const { return error <= accuracy; }
+};
+
+/// One solver with one setting on one system.
+struct Trial {
+  std::string solver;
+  std::string setting;
+  bool peer = false;
+  std::vector<Measurement> measurements = {};
+  bool failed = false;
+
+  [[nodiscard]] bool accurate() const;
+};
+
+struct Rival {
+  const Trial* trial = nullptr;
+  const Measurement* measurement = nullptr;
+};
+
+/// A peer's fastest accurate measurement of a phase and a number of columns; if it has none, that
+/// of its first trial, which has its defaults.
+std::optional<Rival> best_of(const std::vector<Trial>& trials, const std::string& peer,
+                             const Task& task);
+
+const char* name_of(Phase phase);
+
+}  // namespace bench

@@ -1,0 +1,93 @@
+/// What the benchmark asks of a solver. A peer's plug-in needs no other header of the benchmark.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sunder/views.hpp"
+
+namespace bench {
+
+using sunder::Layout;
+using sunder::Memory;
+
+enum class Kind { spd, symmetric, general };
+
+/// How a solver takes a matrix that is not general: whole or as a triangle, compressed by rows or
+/// by columns. A general matrix always comes whole, by rows.
+enum class Storage { whole_by_rows, upper_by_rows, lower_by_columns };
+
+/// A compressed pattern, sorted and counted from 0, in the solver's memory.
+struct Problem {
+  Kind kind = Kind::spd;
+  /// The scalar is `std::complex<double>`, or else `double`.
+  bool complex = false;
+  std::int64_t n = 0;
+  std::int64_t entries = 0;
+  const std::int32_t* starts = nullptr;
+  const std::int32_t* indices = nullptr;
+  /// A right-hand side and room for a solution, for solvers that ask for them in every phase.
+  const void* b = nullptr;
+  void* x = nullptr;
+};
+
+/// n rows and `columns` columns, without gaps.
+struct Block {
+  const void* in = nullptr;
+  void* out = nullptr;
+  std::int64_t columns = 1;
+  Layout layout = Layout::column_major;
+};
+
+/// As the solver itself reports them.
+struct Sizes {
+  std::int64_t factor_entries = 0;
+  std::int64_t peak_bytes = 0;
+  std::string ordering = {};
+};
+
+/// One analysis and its factor. A call may return before the GPU is done, and throws if it fails.
+class Solver {
+ public:
+  virtual ~Solver() = default;
+  virtual void analyze(const void* values) = 0;
+  virtual void factor(const void* values) = 0;
+  virtual void refactor(const void* values) = 0;
+  virtual void solve(const Block& block) = 0;
+  /// out = PᵀL⁻ᴴ·in
+  virtual void sample(const Block& block) = 0;
+  [[nodiscard]] virtual Sizes sizes() = 0;
+};
+
+struct Setting {
+  enum class Use {
+    defaults,
+    alternative,  ///< May be faster than the defaults.
+    for_bands,    ///< An alternative that only a banded matrix can afford.
+    repair,       ///< Slower but more accurate: tried in turn until some setting is accurate.
+  };
+
+  std::string name;
+  Use use = Use::defaults;
+  std::function<std::unique_ptr<Solver>(const Problem&)> make;
+};
+
+struct Contender {
+  std::string name;
+  std::string version = {};
+  bool peer = true;
+  Memory memory = Memory::host;
+  Storage storage = Storage::whole_by_rows;
+  std::vector<Kind> kinds = {Kind::spd};
+  std::vector<Layout> layouts = {Layout::column_major};
+  /// The defaults come first and the repairs last.
+  std::vector<Setting> settings = {};
+};
+
+}  // namespace bench
+
+/// The one symbol that a plug-in exports. It fills in all but the name.
+extern "C" __attribute__((visibility("default"))) void sunder_bench_peer(bench::Contender& peer);

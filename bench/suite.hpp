@@ -1,0 +1,37 @@
+/// The systems that are timed: the generated suite, and matrices from files.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "csr.hpp"
+#include "solver.hpp"
+
+namespace bench {
+
+/// A whole matrix: both triangles of a symmetric one.
+using Matrix = std::variant<Csr<double>, Csr<Complex>>;
+
+struct System {
+  std::string name;
+  Kind kind = Kind::spd;
+  std::function<Matrix()> build;
+  /// The numbers of right-hand sides.
+  std::vector<std::int64_t> columns = {1, 200};
+};
+
+std::vector<System> suite();
+
+/// The seven-point Laplacian on a cube of k³ points.
+System poisson_cube(int k);
+
+/// A Hermitian matrix with a positive diagonal is taken for positive definite.
+System read_system(const std::string& path);
+
+void write_system(const System& system, const std::string& path);
+
+const char* name_of(Kind kind);
+
+}  // namespace bench

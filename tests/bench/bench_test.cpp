@@ -1,0 +1,98 @@
+/// The benchmark is fair: it catches wrong results, and credits a peer with its best right one.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "check.hpp"
+#include "contenders.hpp"
+#include "measure.hpp"
+
+namespace bench {
+namespace {
+
+TEST(BenchCheck, FindsOneWrongEntryAnywhere) {
+  constexpr int n = 3, columns = 70;
+  const auto matrix = by_rows(n, [](int row, auto add) { add(row, (row + 1) * (row + 1)); });
+  for (const Layout layout : {Layout::column_major, Layout::row_major}) {
+    for (const bool solving : {true, false}) {
+      std::vector<double> in(n * columns), out(n * columns);
+      for (int k = 0; k < n * columns; ++k) {
+        const int root = 1 + (layout == Layout::column_major ? k % n : k / columns);
+        in[k] = noise(k);
+        out[k] = in[k] / (solving ? root * root : root);
+      }
+      const auto error = [&] {
+        return (solving ? solve_error<double>
+                        : sample_error<double>)(matrix, {in.data(), out.data(), columns, layout});
+      };
+      EXPECT_LT(error(), accuracy);
+      for (double& entry : out) {
+        const double right = entry;
+        for (const double wrong : {right + 1e-8, std::nan("")}) {
+          entry = wrong;
+          EXPECT_GT(error(), accuracy);
+        }
+        entry = right;
+      }
+    }
+  }
+}
+
+/// Sunder, but for one phase that does nothing.
+class Lazy final : public Solver {
+ public:
+  Lazy(std::unique_ptr<Solver> solver, Phase idle) : solver_(std::move(solver)), idle_(idle) {}
+  void analyze(const void* values) override { solver_->analyze(values); }
+  void factor(const void* values) override { solver_->factor(values); }
+  void refactor(const void* values) override {
+    if (idle_ != Phase::refactor) solver_->refactor(values);
+  }
+  void solve(const Block& block) override { solver_->solve(block); }
+  void sample(const Block& block) override {
+    if (idle_ != Phase::sample) solver_->sample(block);
+  }
+  Sizes sizes() override { return solver_->sizes(); }
+
+ private:
+  std::unique_ptr<Solver> solver_;
+  Phase idle_;
+};
+
+TEST(BenchMeasure, CatchesAPhaseThatDoesNothingAndRepairsOnlyAFactor) {
+  for (const Phase idle : {Phase::refactor, Phase::sample}) {
+    Contender contender = load_contender("sunder-cpu", {});
+    const auto honest = contender.settings[0].make;
+    const auto lazy = [&](const Problem& problem) {
+      return std::make_unique<Lazy>(honest(problem), idle);
+    };
+    contender.settings = {{"lazy", Setting::Use::defaults, lazy},
+                          {"unasked", Setting::Use::alternative, honest},
+                          {"mended", Setting::Use::repair, honest},
+                          {"needless", Setting::Use::repair, honest}};
+    const auto trials =
+        measure(poisson_cube(4), {contender}, {.columns = {1, 3}, .budget = 0}, nullptr);
+    ASSERT_EQ(trials.size(), idle == Phase::refactor ? 2U : 1U);
+    ASSERT_EQ(trials[0].measurements.size(), 9U);
+    for (const Measurement& one : trials[0].measurements) {
+      EXPECT_EQ(one.accurate(), one.task.phase != idle) << name_of(one.task.phase);
+    }
+    EXPECT_EQ(trials.back().setting, idle == Phase::refactor ? "mended" : "lazy");
+    EXPECT_EQ(trials.back().accurate(), idle == Phase::refactor);
+  }
+}
+
+TEST(BenchRatio, TakesThePeersFastestAccurateSettingOrElseItsDefaults) {
+  const Task task{Phase::solve, 200};
+  const auto trial = [&](const char* setting, double seconds, double error) {
+    return Trial{"peer", setting, true, {{task, {seconds, 1}, error}}};
+  };
+  std::vector trials{trial("default", 2, 1e-9), trial("reckless", 1, 1e-8)};
+  EXPECT_EQ(best_of(trials, "peer", task)->trial->setting, "default");
+  trials.insert(trials.end(), {trial("slow", 5, 0), trial("best", 3, 1e-15), trial("late", 4, 0)});
+  EXPECT_EQ(best_of(trials, "peer", task)->trial->setting, "best");
+  EXPECT_FALSE(best_of(trials, "peer", {Phase::solve, 1}));
+  EXPECT_FALSE(best_of(trials, "other", task));
+}
+
+}  // namespace
+}  // namespace bench
