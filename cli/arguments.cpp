@@ -1,0 +1,129 @@
+#include "arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sunder/errors.hpp"
+
+namespace cli {
+namespace {
+
+/// An option that takes one of a few words, the first of which is its default.
+template <class Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& target, const char* help,
+                        const std::vector<std::pair<std::string, Value>>& words) {
+  std::string names;
+  for (const auto& word : words) names += (names.empty() ? "" : "|") + word.first;
+  const auto choose = [=, &target](const std::string& given) {
+    const auto match = std::find_if(words.begin(), words.end(),
+                                    [&](const auto& word) { return word.first == given; });
+    if (match == words.end()) throw CLI::ValidationError(flag, given + " is not one of " + names);
+    target = match->second;
+  };
+  return command.add_option_function<std::string>(flag, choose, help)->type_name(names);
+}
+
+CLI::Option* add_file(CLI::App& command, const char* name, std::filesystem::path& target,
+                      const char* help) {
+  const auto take = [name, &target](const std::string& given) {
+    if (given.empty()) throw CLI::ValidationError(name, "the file name is empty");
+    target = given;
+  };
+  return command.add_option_function<std::string>(name, take, help)->type_name("FILE");
+}
+
+/// Bytes, with an optional unit such as MB or GiB.
+std::int64_t parse_size(const std::string& given) {
+  std::string text = given;
+  std::int64_t bytes = 0;
+  if (!CLI::AsSizeValue(true)(text).empty() || given.starts_with('-') ||
+      !CLI::detail::lexical_cast(text, bytes) || bytes < 0) {
+    throw CLI::ValidationError("--memory-limit", given + " is not a size such as 500MB or 8GiB");
+  }
+  return bytes;
+}
+
+CLI::App& add_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
+  using sunder::Kind, sunder::Ordering, sunder::Triangle;
+  sunder::Options& options = arguments.options;
+  CLI::App& command = *app.add_subcommand(name, help);
+  add_file(command, "A", arguments.matrix, "The matrix: Matrix Market, plain or gzipped")
+      ->required();
+  command.add_flag("--json", arguments.json, "Print the whole report as JSON");
+  add_choice(command, "--kind", options.kind, "spd: symmetric or Hermitian positive definite",
+             {{"auto", Kind::automatic}, {"spd", Kind::spd}});
+  add_choice(command, "--triangle", options.triangle, "The part of A that is read",
+             {{"full", Triangle::full}, {"lower", Triangle::lower}, {"upper", Triangle::upper}});
+  command
+      .add_option_function<std::string>(
+          "--device",
+          [&](const std::string& given) { options.device = sunder::parse_device(given); },
+          "Where to factor and solve")
+      ->type_name("auto|cpu|cuda|cuda:N");
+  add_choice(command, "--precision", arguments.single_precision, "Of the factor and the solution",
+             {{"double", false}, {"single", true}});
+  CLI::Option* ordering = add_choice(command, "--ordering", options.ordering,
+                                     "auto takes the one with the least predicted time",
+                                     {{"auto", Ordering::automatic},
+                                      {"amd", Ordering::amd},
+                                      {"band", Ordering::band},
+                                      {"natural", Ordering::natural}});
+  add_file(command, "--permutation", arguments.permutation,
+           "The rows in the order of elimination, counted from 1")
+      ->excludes(ordering);
+  add_choice(command, "--reuse", options.reuse, "Plan for one factorization, or as if for many",
+             {{"once", sunder::Reuse::once}, {"many", sunder::Reuse::many}});
+  command.add_option("--threads", options.threads, "The most host threads; all by default");
+  command
+      .add_option_function<std::string>(
+          "--memory-limit",
+          [&](const std::string& given) { options.memory_limit = parse_size(given); },
+          "The most memory that the factor may hold, such as 8GiB")
+      ->type_name("SIZE");
+  return command;
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
+  Arguments arguments;
+  arguments.options.reuse = sunder::Reuse::once;
+  arguments.options.right_hand_sides = 1;
+  CLI::App app("Sunder solves sparse linear systems on the GPU or the CPU.", "sunder");
+  app.set_version_flag("--version", "sunder " SUNDER_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(38);
+  app.footer(
+      "The first value listed is an option's default.\n"
+      "Exit status: 0 done, 1 numerical failure, 2 bad usage or input, 3 missing memory or GPU.");
+
+  CLI::App& solve = add_command(app, "solve", "Solve AX = B", arguments);
+  add_file(solve, "B", arguments.right_hand_side, "The right-hand sides; A times ones by default");
+  add_file(solve, "-o,--output", arguments.output, "Write X here, gzipped if it ends in .gz");
+  solve.add_option_function<double>(
+      "--tolerance", [&](double given) { arguments.options.tolerance = given; },
+      "Fail if the backward error is larger");
+  add_choice(solve, "--check", arguments.options.check, "When to wait for the GPU and its errors",
+             {{"now", sunder::Check::now}, {"deferred", sunder::Check::deferred}});
+  CLI::App& analyze = add_command(
+      app, "analyze", "Report fill, flops, memory and the tree, without factoring", arguments);
+  analyze.add_option("--right-hand-sides", arguments.options.right_hand_sides,
+                     "The number of columns to plan for; 1 by default");
+
+  try {
+    app.parse(argc, argv);
+    if (!solve.parsed() && !analyze.parsed()) throw CLI::RequiredError("solve or analyze");
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    const char* command = solve.parsed() ? "solve " : analyze.parsed() ? "analyze " : "";
+    throw sunder::InputError(std::string(error.what()) + "; see sunder " + command + "--help");
+  }
+  arguments.command = solve.parsed() ? Command::solve : Command::analyze;
+  return arguments;
+}
+
+}  // namespace cli

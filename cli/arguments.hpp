@@ -1,0 +1,28 @@
+/// The command line, parsed.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "sunder/options.hpp"
+
+namespace cli {
+
+enum class Command { solve, analyze };
+
+struct Arguments {
+  Command command = Command::solve;
+  std::filesystem::path matrix;
+  /// Each of these is empty if it was not given.
+  std::filesystem::path right_hand_side;
+  std::filesystem::path output;
+  std::filesystem::path permutation;
+  bool single_precision = false;
+  bool json = false;
+  sunder::Options options;
+};
+
+/// Empty once the help or the version is printed. Bad usage throws `sunder::InputError`.
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv);
+
+}  // namespace cli

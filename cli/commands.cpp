@@ -1,0 +1,147 @@
+#include "commands.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <string>
+#include <vector>
+
+#include "sunder/io.hpp"
+#include "sunder/sunder.hpp"
+
+namespace cli {
+namespace {
+
+namespace fs = std::filesystem;
+using std::to_string;
+using sunder::InputError;
+using sunder::MatrixFile;
+using sunder::Triangle;
+
+std::string shape(const MatrixFile& file) {
+  return to_string(file.rows()) + " x " + to_string(file.columns());
+}
+
+bool is_complex(const MatrixFile& file) { return file.field() == MatrixFile::Field::complex; }
+
+/// Calls `work` with a value of the scalar type to use.
+template <class Work>
+Outcome with_scalar(bool complex, bool single, const Work& work) {
+  if (complex) return single ? work(std::complex<float>{}) : work(std::complex<double>{});
+  return single ? work(float{}) : work(double{});
+}
+
+/// Says now, and not after a long solve, that the solution has nowhere to go.
+void check_output(const Arguments& arguments) {
+  if (arguments.output.empty()) return;
+  const std::string failure = "cannot write " + arguments.output.string();
+  std::error_code ignored;
+  if (!fs::is_directory(fs::absolute(arguments.output).parent_path(), ignored)) {
+    throw InputError(failure + ": there is no such folder");
+  }
+  for (const fs::path& input :
+       {arguments.matrix, arguments.right_hand_side, arguments.permutation}) {
+    if (fs::equivalent(input, arguments.output, ignored)) {
+      throw InputError(failure + ": it is also an input");
+    }
+  }
+}
+
+/// Stops a file of a few bytes from claiming a size that would take gigabytes to analyze.
+void refuse_mostly_empty(const sunder::SparsePattern& pattern) {
+  if (pattern.rows <= 2 * pattern.entries()) return;
+  std::vector<bool> used(2 * pattern.entries() + 1);
+  for (const auto* indices : {&pattern.row_indices, &pattern.column_indices}) {
+    for (const std::size_t index : *indices) {
+      if (index <= used.size()) used[index - 1] = true;
+    }
+  }
+  const auto row = std::find(used.begin(), used.end(), false) - used.begin() + 1;
+  throw sunder::NumericalError("singular: row " + to_string(row) + " of " +
+                               to_string(pattern.rows) + " has no entries");
+}
+
+/// A·1, where a triangle stands for the Hermitian matrix that it is half of.
+template <class Scalar>
+sunder::DenseMatrix<Scalar> times_ones(const sunder::SparseMatrix<Scalar>& a, Triangle triangle) {
+  sunder::DenseMatrix<Scalar> b{a.pattern.rows, 1, std::vector<Scalar>(a.pattern.rows)};
+  for (std::int64_t k = 0; k < a.pattern.entries(); ++k) {
+    const int row = a.pattern.row_indices[k] - 1;
+    const int column = a.pattern.column_indices[k] - 1;
+    if (triangle == Triangle::full || row == column) {
+      b.values[row] += a.values[k];
+    } else if ((row > column) == (triangle == Triangle::lower)) {
+      b.values[row] += a.values[k];
+      if constexpr (std::is_floating_point_v<Scalar>) {
+        b.values[column] += a.values[k];
+      } else {
+        b.values[column] += std::conj(a.values[k]);
+      }
+    }
+  }
+  return b;
+}
+
+Outcome analyze(const Arguments& arguments, const sunder::Options& options,
+                const MatrixFile& a_file) {
+  if (a_file.field() == MatrixFile::Field::pattern) {
+    if (arguments.single_precision) {
+      throw InputError(arguments.matrix.string() + " holds only a pattern, which is analyzed " +
+                       "for double precision; leave out --precision");
+    }
+    const sunder::SparsePattern pattern = a_file.pattern();
+    refuse_mostly_empty(pattern);
+    return {sunder::analyze(pattern.view(), options).report()};
+  }
+  return with_scalar(is_complex(a_file), arguments.single_precision, [&]<class Scalar>(Scalar) {
+    const auto a = a_file.sparse<Scalar>();
+    refuse_mostly_empty(a.pattern);
+    return Outcome{sunder::analyze(a.view(), options).report(), {}, 0, is_complex(a_file)};
+  });
+}
+
+Outcome solve(const Arguments& arguments, sunder::Options options, MatrixFile a_file) {
+  std::optional<MatrixFile> b_file;
+  if (!arguments.right_hand_side.empty()) b_file.emplace(arguments.right_hand_side);
+  if (b_file && b_file->rows() != a_file.rows()) {
+    throw InputError(arguments.right_hand_side.string() + " is " + shape(*b_file) +
+                     ", but the right-hand sides need the matrix's " + to_string(a_file.rows()) +
+                     " rows");
+  }
+  const bool complex = is_complex(a_file) || (b_file && is_complex(*b_file));
+  return with_scalar(complex, arguments.single_precision, [&]<class Scalar>(Scalar) {
+    // The temporary frees the file's own copy of the entries.
+    const auto a = MatrixFile(std::move(a_file)).sparse<Scalar>();
+    refuse_mostly_empty(a.pattern);
+    const auto b = b_file ? b_file->dense<Scalar>() : times_ones(a, options.triangle);
+    b_file.reset();
+    auto x = b;
+    options.right_hand_sides = b.columns;
+
+    auto factor = sunder::factor(a.view(), options);
+    factor.check();
+    const auto solved = factor.solve(b.view(), x.view(), {.measure_errors = true});
+    factor.check();
+    if (!arguments.output.empty()) sunder::write_matrix(arguments.output, x);
+    return Outcome{factor.report(), solved, b.columns, complex};
+  });
+}
+
+}  // namespace
+
+Outcome run(const Arguments& arguments) {
+  check_output(arguments);
+  MatrixFile a_file(arguments.matrix);
+  if (a_file.rows() != a_file.columns()) {
+    throw InputError(arguments.matrix.string() + " is rectangular, " + shape(a_file) +
+                     "; the matrix must be square");
+  }
+  sunder::Options options = arguments.options;
+  if (!arguments.permutation.empty()) {
+    options.ordering = sunder::Ordering::given;
+    options.permutation = sunder::read_indices(arguments.permutation);
+  }
+  return arguments.command == Command::analyze ? analyze(arguments, options, a_file)
+                                               : solve(arguments, options, std::move(a_file));
+}
+
+}  // namespace cli

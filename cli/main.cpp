@@ -1,0 +1,40 @@
+/// The `sunder` command: reports go to standard output, errors and warnings to standard error.
+#include <iostream>
+#include <new>
+
+#include "report.hpp"
+#include "sunder/errors.hpp"
+
+namespace {
+
+enum ExitStatus { done, numerical_failure, bad_input, missing_resource };
+
+int fail(ExitStatus status, const char* reason) {
+  std::cerr << "sunder: " << reason << '\n';
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const auto arguments = cli::parse_arguments(argc, argv);
+    if (!arguments) return done;
+    const cli::Outcome outcome = cli::run(*arguments);
+    std::cout << (arguments->json ? cli::json_report(outcome)
+                                  : cli::text_report(*arguments, outcome))
+              << std::endl;
+    for (const std::string& warning : cli::warnings(outcome)) {
+      std::cerr << "sunder: warning: " << warning << '\n';
+    }
+    return std::cout ? done : fail(bad_input, "cannot write the report to standard output");
+  } catch (const sunder::NumericalError& error) {
+    return fail(numerical_failure, error.what());
+  } catch (const sunder::InputError& error) {
+    return fail(bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(missing_resource, "out of host memory");
+  } catch (const std::exception& error) {
+    return fail(missing_resource, error.what());
+  }
+}

@@ -1,0 +1,129 @@
+#include "report.hpp"
+
+#include <array>
+#include <iomanip>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+namespace cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json sign(const Outcome& outcome) {
+  const auto& sign = outcome.report.sign;
+  if (!sign) return {};
+  return outcome.complex ? Json::array({sign->real(), sign->imag()}) : Json(sign->real());
+}
+
+Json inertia(const std::optional<sunder::Inertia>& counts) {
+  return counts ? Json::array({counts->positive, counts->negative, counts->zero}) : Json();
+}
+
+/// "1,234 fronts"
+std::string counted(std::int64_t count, const char* one, const char* many) {
+  std::string digits = std::to_string(count);
+  for (auto place = std::ssize(digits) - 3; place > 0; place -= 3) digits.insert(place, 1, ',');
+  return digits + " " + (count == 1 ? one : many);
+}
+
+/// "12.3 MB"
+std::string with_prefix(double value, const char* unit) {
+  constexpr std::array prefixes{"", "k", "M", "G", "T", "P", "E"};
+  std::size_t prefix = 0;
+  for (; value >= 999.5 && prefix + 1 < prefixes.size(); ++prefix) value /= 1000;
+  std::ostringstream text;
+  text << std::setprecision(3) << value << ' ' << prefixes[prefix] << unit;
+  return text.str();
+}
+
+std::string duration(double seconds) {
+  if (seconds >= 999.5) return std::to_string(std::llround(seconds)) + " s";
+  return seconds < 0.9995 ? with_prefix(1e3 * seconds, "ms") : with_prefix(seconds, "s");
+}
+
+}  // namespace
+
+std::vector<std::string> warnings(const Outcome& outcome) {
+  std::vector<std::string> all = outcome.report.warnings;
+  if (outcome.solve) {
+    all.insert(all.end(), outcome.solve->warnings.begin(), outcome.solve->warnings.end());
+  }
+  return all;
+}
+
+std::string text_report(const Arguments& arguments, const Outcome& outcome) {
+  const sunder::Report& report = outcome.report;
+  std::ostringstream text;
+  const auto line = [&](const char* label) -> std::ostream& {
+    return text << (text.view().empty() ? "" : "\n") << std::left << std::setw(16) << label;
+  };
+  line("matrix") << counted(report.n, "row", "rows") << ", "
+                 << counted(report.nnz, "entry", "entries") << ", "
+                 << (outcome.complex ? "complex " : "") << report.kind;
+  line("method") << report.ordering << " ordering, " << report.precision << " precision, on "
+                 << report.device;
+  line("factor") << counted(report.factor_entries, "entry", "entries") << ", "
+                 << with_prefix(report.flops, "flop") << ", "
+                 << with_prefix(static_cast<double>(report.peak_bytes), "B");
+  line("tree") << counted(report.tree.fronts, "front", "fronts") << ", height "
+               << report.tree.height << ", largest front "
+               << counted(report.tree.largest_front, "row", "rows");
+  if (report.logdet) line("logdet") << std::setprecision(12) << *report.logdet;
+  line("time") << "analyze " << duration(report.seconds.analyze.value_or(0));
+  if (report.seconds.factor) text << ", factor " << duration(*report.seconds.factor);
+  if (const auto& solve = outcome.solve) {
+    if (solve->seconds) text << ", solve " << duration(*solve->seconds);
+    if (solve->backward_error) {
+      line("backward error") << std::scientific << std::setprecision(1) << *solve->backward_error;
+    }
+    line("solution") << counted(outcome.right_hand_sides, "column", "columns")
+                     << (arguments.right_hand_side.empty() ? " for b = A*1, " : ", ")
+                     << (arguments.output.empty() ? "not saved (-o FILE saves it)"
+                                                  : "saved in " + arguments.output.string());
+  }
+  return text.str();
+}
+
+std::string json_report(const Outcome& outcome) {
+  const sunder::Report& report = outcome.report;
+  const sunder::SolveReport solve = outcome.solve.value_or(sunder::SolveReport{});
+  const Json json{
+      {"n", report.n},
+      {"nnz", report.nnz},
+      {"kind", report.kind},
+      {"device", report.device},
+      {"precision", report.precision},
+      {"ordering", report.ordering},
+      {"factor_entries", report.factor_entries},
+      {"flops", report.flops},
+      {"peak_bytes", report.peak_bytes},
+      {"tree",
+       {{"fronts", report.tree.fronts},
+        {"height", report.tree.height},
+        {"largest_front", report.tree.largest_front}}},
+      {"delayed_pivots", or_null(report.delayed_pivots)},
+      {"perturbed_pivots", or_null(report.perturbed_pivots)},
+      {"inertia", inertia(report.inertia)},
+      {"rank", or_null(report.rank)},
+      {"logdet", or_null(report.logdet)},
+      {"sign", sign(outcome)},
+      {"backward_error", or_null(solve.backward_error)},
+      {"componentwise_error", or_null(solve.componentwise_error)},
+      {"relative_residual", or_null(solve.relative_residual)},
+      {"refinement_steps", outcome.solve ? Json(solve.refinement_steps) : Json()},
+      {"warnings", warnings(outcome)},
+      {"seconds",
+       {{"analyze", or_null(report.seconds.analyze)},
+        {"factor", or_null(report.seconds.factor)},
+        {"solve", or_null(solve.seconds)}}},
+  };
+  return json.dump(2);
+}
+
+}  // namespace cli
