@@ -33,7 +33,7 @@ const char* split(const char* at, std::vector<std::string_view>& fields) {
     while (role(*at) == Role::separator) ++at;
     if (role(*at) != Role::text) return at;
     const char* first = at;
-    while (role(*at) == Role::text) ++at;
+    while (role(*at) == Role::text || role(*at) == Role::comment) ++at;
     fields.emplace_back(first, at - first);
   }
 }

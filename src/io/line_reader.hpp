@@ -16,7 +16,7 @@
 namespace sunder::io {
 
 /// A line ends at LF, CRLF or CR. Blanks, commas and semicolons separate fields, and `%` or `#`
-/// starts a comment. Views of the text last until the next line is read.
+/// at the start of a field starts a comment. Views of the text last until the next line is read.
 class LineReader {
  public:
   explicit LineReader(const std::filesystem::path& path);

@@ -40,11 +40,14 @@ int banner_word(const LineReader& in, std::size_t field,
 }
 
 void read_banner(const LineReader& in, Header& header) {
-  if (!in.at_banner() || in.fields().size() != 5) {
+  if (!in.at_banner()) {
     in.fail_at(std::max<std::int64_t>(in.line(), 1),
                in.fields().empty() ? "the file is empty" : "there is no Matrix Market banner",
                "; the file must be ASCII or UTF-8 text that starts with a line such as "
                "\"%%MatrixMarket matrix coordinate real general\"");
+  }
+  if (in.fields().size() != 5) {
+    in.fail("the banner needs four words, such as \"matrix coordinate real general\"");
   }
   banner_word(in, 1, {"matrix"});
   header.array = banner_word(in, 2, {"coordinate", "array"}) == 1;

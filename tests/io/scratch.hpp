@@ -1,0 +1,48 @@
+/// A fixture with a folder of its own for files.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <string>
+
+#include "sunder/errors.hpp"
+
+class Scratch : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::string name = testing::TempDir() + "sunder-XXXXXX";
+    ASSERT_NE(mkdtemp(name.data()), nullptr);
+    folder = name;
+  }
+  void TearDown() override { std::filesystem::remove_all(folder); }
+
+  /// Saves the bytes as a.mtx.
+  [[nodiscard]] std::filesystem::path file(const std::string& bytes) const {
+    std::ofstream(folder / "a.mtx", std::ios::binary) << bytes;
+    return folder / "a.mtx";
+  }
+
+  static std::string contents(const std::filesystem::path& path) {
+    std::ifstream in(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(in), {}};
+  }
+
+  /// The message of the `InputError` that `work` throws.
+  template <class Work>
+  static std::string refusal(const Work& work) {
+    try {
+      (void)work();
+    } catch (const sunder::InputError& error) {
+      return error.what();
+    }
+    return "nothing was refused";
+  }
+
+  std::filesystem::path folder;
+};
+
+#define EXPECT_SAYS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
