@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Runs every linter over the tracked files, and fails at the end if any of them did.
+#
+#     scripts/lint.sh BUILD_FOLDER JOBS
+set -euo pipefail
+cd "$(dirname "$0")/.."
+build=$1
+jobs=$2
+
+scripts/install-packages.sh git clang-format clang-tidy python3-venv
+tools=$build/lint-tools
+[[ -x $tools/bin/pip ]] || python3 -m venv "$tools"
+"$tools/bin/pip" install --quiet --disable-pip-version-check -r scripts/lint-requirements.txt
+
+failed=()
+# check NAME PATTERNS COMMAND...: runs the command on the files that match the patterns.
+check() {
+  local name=$1 patterns
+  read -ra patterns <<<"$2"
+  shift 2
+  echo "== $name"
+  git ls-files -z -- "${patterns[@]}" | xargs -0 "$@" || failed+=("$name")
+}
+
+sources='*.cpp *.hpp *.cu *.cuh'
+check "include direction" "$sources" python3 scripts/check_includes.py
+check clang-format "$sources" clang-format --dry-run --Werror
+check ruff '*.py' "$tools/bin/ruff" check
+check "ruff format" '*.py' "$tools/bin/ruff" format --check
+check mypy '*.py :!tests' "$tools/bin/mypy"
+
+# clang-tidy needs a file's compile command, which a source has only where its libraries were found.
+built=''
+for source in $(git ls-files '*.cpp'); do
+  if grep -qF "/$source\"" "$build/compile_commands.json"; then
+    built+=" $source"
+  else
+    echo "$source is not part of this build, so clang-tidy leaves it out"
+  fi
+done
+check clang-tidy "$built" -n 1 -P "$jobs" \
+  clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
+
+if ((${#failed[@]} > 0)); then
+  printf 'Failed: %s\n' "${failed[@]}" >&2
+  exit 1
+fi
