@@ -34,17 +34,6 @@ CLI::Option* add_file(CLI::App& command, const char* name, std::filesystem::path
   return command.add_option_function<std::string>(name, take, help)->type_name("FILE");
 }
 
-/// Bytes, with an optional unit such as MB or GiB.
-std::int64_t parse_size(const std::string& given) {
-  std::string text = given;
-  std::int64_t bytes = 0;
-  if (!CLI::AsSizeValue(true)(text).empty() || given.starts_with('-') ||
-      !CLI::detail::lexical_cast(text, bytes) || bytes < 0) {
-    throw CLI::ValidationError("--memory-limit", given + " is not a size such as 500MB or 8GiB");
-  }
-  return bytes;
-}
-
 CLI::App& add_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
   using sunder::Kind, sunder::Ordering, sunder::Triangle;
   sunder::Options& options = arguments.options;
@@ -77,10 +66,9 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, Argumen
              {{"once", sunder::Reuse::once}, {"many", sunder::Reuse::many}});
   command.add_option("--threads", options.threads, "The most host threads; all by default");
   command
-      .add_option_function<std::string>(
-          "--memory-limit",
-          [&](const std::string& given) { options.memory_limit = parse_size(given); },
-          "The most memory that the factor may hold, such as 8GiB")
+      .add_option("--memory-limit", options.memory_limit,
+                  "The most memory that the factor may hold, such as 500MB or 8GiB")
+      ->transform(CLI::AsSizeValue(true).description(""))
       ->type_name("SIZE");
   return command;
 }

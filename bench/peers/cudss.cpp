@@ -19,8 +19,11 @@ template <class Pointer>
 using Owned = std::shared_ptr<std::remove_pointer_t<Pointer>>;
 
 void require(cudssStatus_t status, const char* call) {
+  constexpr std::array names{"SUCCESS",       "NOT_INITIALIZED",  "ALLOC_FAILED",   "INVALID_VALUE",
+                             "NOT_SUPPORTED", "EXECUTION_FAILED", "INTERNAL_ERROR", "IR_FAILED"};
   if (status != CUDSS_STATUS_SUCCESS) {
-    throw std::runtime_error(std::string(call) + " returned status " + std::to_string(status));
+    throw std::runtime_error(std::string(call) + " returned " +
+                             (status < names.size() ? names[status] : std::to_string(status)));
   }
 }
 

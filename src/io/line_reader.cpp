@@ -105,7 +105,8 @@ bool LineReader::next() {
 }
 
 bool LineReader::at_banner() const {
-  return !fields_.empty() && is_word(fields_[0], "matrixmarket");
+  constexpr std::string_view word = "matrixmarket";
+  return !fields_.empty() && is_word(fields_[0].substr(0, word.size()), word);
 }
 
 std::int64_t LineReader::integer(std::size_t field) const {

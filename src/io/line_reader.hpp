@@ -25,7 +25,7 @@ class LineReader {
   /// banner is no comment if it comes before all data.
   bool next();
 
-  /// Whether the first field is "MatrixMarket", after its percent signs.
+  /// Whether the first field starts with "MatrixMarket", after its percent signs.
   [[nodiscard]] bool at_banner() const;
   [[nodiscard]] std::int64_t line() const { return line_; }
   [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }

@@ -47,7 +47,9 @@ void read_banner(const LineReader& in, Header& header) {
                "\"%%MatrixMarket matrix coordinate real general\"");
   }
   if (in.fields().size() != 5) {
-    in.fail("the banner needs four words, such as \"matrix coordinate real general\"");
+    in.fail(
+        "the banner needs four words with plain blanks between them, such as \"matrix coordinate "
+        "real general\"");
   }
   banner_word(in, 1, {"matrix"});
   header.array = banner_word(in, 2, {"coordinate", "array"}) == 1;

@@ -141,9 +141,9 @@ class Failures(Command):
 
     def test_fails_above_the_tolerance(self):
         self.save("b", "array real general", "4 1\n0.1\n0.7\n0.3\n1.9\n")
-        for check in ("now", "deferred"):
-            arguments = ("--precision", "single", "--tolerance", "1e-30", "--check", check)
-            self.assert_fails(1, "backward error", "solve", "a", "b", *arguments)
+        arguments = ("solve", "a", "b", "--precision", "single", "--tolerance")
+        self.assert_fails(1, "backward error", *arguments, "1e-30")
+        self.assertLess(self.report(*arguments, "1e-6")["backward_error"], 1e-6)
 
     def test_refuses_a_huge_empty_matrix(self):
         self.save("a", "coordinate real general", "2000000000 2000000000 1\n1 1 1\n")
@@ -161,7 +161,8 @@ class Failures(Command):
             ("tpu", "solve", "a", "--device", "tpu"),
             ("threads", "solve", "a", "--threads", "-1"),
             ("tolerance", "solve", "a", "--tolerance", "-1"),
-            ("lots is not a size", "solve", "a", "--memory-limit", "lots"),
+            ("--memory-limit", "solve", "a", "--memory-limit", "lots"),
+            ("memory.limit", "solve", "a", "--memory-limit=-5MB"),
             ("none: No such file", "solve", "none"),
             ("bad, line 3", "solve", "bad"),
             ("rectangular, 1 x 2", "solve", "wide"),

@@ -46,7 +46,8 @@ TEST_F(Write, ReadsBackToTheBit) {
 TEST_F(Write, GivesStandardText) {
   write_matrix(folder / "x", small);
   EXPECT_EQ(contents(folder / "x"), small_text);
-  write_matrix(folder / "x", SparseMatrix<std::complex<double>>{{2, 3, {2}, {3}}, {{1.5, -2}}});
+  const SparsePattern corner{2, 3, {2}, {3}};
+  write_matrix(folder / "x", SparseMatrix<std::complex<double>>{corner, {{1.5, -2}}});
   EXPECT_EQ(contents(folder / "x"),
             "%%MatrixMarket matrix coordinate complex general\n2 3 1\n2 3 1.5 -2\n");
 }
