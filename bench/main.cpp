@@ -67,6 +67,7 @@ void declare(CLI::App& app, Arguments& arguments) {
   using sunder::Ordering;
   add_choice<Ordering>(app, "--ordering", arguments.options.ordering, "Sunder's ordering",
                        {{"auto", Ordering::automatic},
+                        {"nd", Ordering::nd},
                         {"amd", Ordering::amd},
                         {"band", Ordering::band},
                         {"natural", Ordering::natural}});

@@ -56,6 +56,7 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, Argumen
   CLI::Option* ordering = add_choice(command, "--ordering", options.ordering,
                                      "auto takes the one with the least predicted time",
                                      {{"auto", Ordering::automatic},
+                                      {"nd", Ordering::nd},
                                       {"amd", Ordering::amd},
                                       {"band", Ordering::band},
                                       {"natural", Ordering::natural}});

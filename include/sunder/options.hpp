@@ -20,6 +20,7 @@ enum class Triangle { full, lower, upper };
 
 enum class Ordering {
   automatic,  ///< The one with the least predicted time on the device.
+  nd,         ///< Nested dissection.
   amd,        ///< Approximate minimum degree.
   band,       ///< The index range halved again and again, for banded matrices.
   natural,

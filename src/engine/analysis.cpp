@@ -63,6 +63,8 @@ const char* name_of(Ordering ordering) {
   switch (ordering) {
     case Ordering::automatic:
       return "auto";
+    case Ordering::nd:
+      return "nd";
     case Ordering::amd:
       return "amd";
     case Ordering::band:

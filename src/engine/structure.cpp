@@ -20,8 +20,8 @@ namespace {
 constexpr Offset threaded_size = 40'000;
 /// What is assumed when the caller does not say.
 constexpr Offset usual_right_hand_sides = 16;
-/// The factorizations that `Reuse::many` stands for.
-constexpr double many_factorizations = 10;
+/// Under `Reuse::many`, starting the GPU must pay for itself within this many factorizations.
+constexpr double gpu_payback = 10;
 
 Ordering ordering_asked_for(const Options& options) {
   if (options.permutation.empty()) return options.ordering;
@@ -47,7 +47,7 @@ std::pair<Candidate, Device::Type> choose_device(OrderingChooser& chooser, const
 
   Candidate on_cpu = chooser.choose(CostModel(cpu_hardware, columns));
   const double start_share =
-      gpu_hardware.start_seconds / (options.reuse == Reuse::once ? 1 : many_factorizations);
+      gpu_hardware.start_seconds / (options.reuse == Reuse::once ? 1 : gpu_payback);
   if (device == Device::Type::automatic && on_cpu.fronts.seconds > start_share) {
     Candidate on_gpu = chooser.choose(gpu_model);
     if (on_gpu.fronts.seconds + start_share < on_cpu.fronts.seconds && gpu_present()) {
@@ -73,7 +73,7 @@ OrderedStructure analyze(const PatternView& pattern, const Options& options, Dev
   const SortedPattern sorted = sort_pattern(pattern);
   const Graph graph = symmetrized(sorted, options.triangle);
 
-  OrderingChooser chooser(graph, ordering, fixed);
+  OrderingChooser chooser(graph, ordering, fixed, options.reuse);
   const auto [chosen, chosen_device] = choose_device(chooser, options, device, gpu_present);
 
   Structure structure;

@@ -2,52 +2,37 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <utility>
 
+#include "order/cuthill_mckee.hpp"
+#include "order/dissection.hpp"
 #include "order/minimum_degree.hpp"
+#include "symbolic/band_depth.hpp"
 #include "symbolic/front_tree.hpp"
 
 namespace sunder::engine {
 namespace {
 
 /// A matrix is plainly a band if its envelope holds at most this many times its own entries.
-constexpr Offset full_band_ratio = 2;
+constexpr double band_ratio = 1.5;
 
-/// The predicted time of a full band that is halved `depth` times, with `step` pivots in each front
-/// of a leaf.
-double band_seconds(const CostModel& model, Index n, Index width, int depth, Index step) {
-  const double leaves = std::ldexp(1.0, depth);
-  const double length = (n - (leaves - 1) * width) / leaves;
-  const auto pivots = static_cast<Index>(std::clamp<double>(length, 1, step));
-  const double chain = std::ceil(length / pivots);
-  // The two outer leaves, and the separators that touch them, have a border on one side only.
-  const double outer = std::min(leaves, 2.0);
-  double seconds = chain * (outer * model.work({pivots, width}) +
-                            (leaves - outer) * model.work({pivots, 2 * width}) +
-                            model.latency({pivots, depth > 1 ? 2 * width : width}));
-  for (int level = 0; level < depth; ++level) {
-    const FrontSize separator = {std::max(width, 1), std::min(level, 2) * width};
-    seconds += std::ldexp(model.work(separator), level) + model.latency(separator);
-  }
-  return seconds;
+struct Policy {
+  /// Below this volume of the graph minimum degree comes first. Above it dissection does, whose
+  /// threads make up for its greater work.
+  Offset dissection_volume;
+  /// Those within which a second ordering must pay for itself.
+  double factorizations;
+};
+
+constexpr Policy policy_for(Reuse reuse) {
+  return reuse == Reuse::once ? Policy{250'000, 1} : Policy{30'000, 100};
 }
 
-int best_band_depth(const CostModel& model, Index n, double mean_width) {
-  const auto width = static_cast<Index>(std::ceil(mean_width));
-  const Hardware& hardware = model.hardware();
-  int best = 0;
-  double least = std::numeric_limits<double>::infinity();
-  for (int depth = 0; depth == 0 || (n >> depth) > 2 * Offset{width}; ++depth) {
-    for (Index step = hardware.pivot_step; step <= 4 * hardware.tile; step *= 2) {
-      const double seconds = band_seconds(model, n, width, depth, step);
-      if (seconds < least) {
-        least = seconds;
-        best = depth;
-      }
-    }
-  }
-  return best;
-}
+/// The share of the predicted time that a second ordering may be hoped to save.
+constexpr double hoped_saving = 0.3;
+/// For each element of a graph's volume: to order it, and to count and merge.
+constexpr double ordering_seconds = 0.15e-6;
+constexpr double counting_seconds = 0.02e-6;
 
 Candidate merged(Ordering ordering, std::shared_ptr<const Elimination> elimination,
                  const CostModel& model) {
@@ -65,39 +50,67 @@ Candidate better(Candidate one, Candidate other) {
 }  // namespace
 
 OrderingChooser::OrderingChooser(const Graph& graph, Ordering ordering,
-                                 std::span<const Index> fixed)
-    : graph_(graph), ordering_(ordering) {
+                                 std::span<const Index> fixed, Reuse reuse)
+    : graph_(graph), ordering_(ordering), reuse_(reuse) {
   if (ordering == Ordering::natural || ordering == Ordering::given) fixed_ = eliminated(fixed);
 }
 
 Candidate OrderingChooser::choose(const CostModel& model) {
   if (fixed_) return merged(ordering_, fixed_, model);
-  if (ordering_ == Ordering::amd) return by_degree(model);
-  if (ordering_ == Ordering::band) return band(model);
-  return automatic(model);
+  return ordering_ == Ordering::automatic ? automatic(model) : computed(ordering_, model);
 }
 
 Candidate OrderingChooser::automatic(const CostModel& model) {
   if (graph_.size() <= tiny_system_rows) {
     return better(merged(Ordering::natural, eliminated(natural_order(graph_.size())), model),
-                  by_degree(model));
+                  computed(Ordering::amd, model));
   }
-  if (profile().envelope() <= full_band_ratio * (sparse_part().graph().arcs() / 2)) {
-    return band(model);
+  if (fills_its_envelope(profile())) return computed(Ordering::band, model);
+
+  const bool large = compressed().graph().volume() >= policy_for(reuse_).dissection_volume;
+  Candidate best = computed(large ? Ordering::nd : Ordering::amd, model);
+  if (repays_another_ordering(best) && !(large && is_mesh(*best.elimination))) {
+    best = better(std::move(best), computed(large ? Ordering::amd : Ordering::nd, model));
   }
-  return better(by_degree(model), band(model));
+  if (profile().envelope() + graph_.size() <= best.elimination->factor_entries) {
+    best = better(std::move(best), computed(Ordering::band, model));
+  }
+  return best;
 }
 
-Candidate OrderingChooser::band(const CostModel& model) {
-  const int depth = best_band_depth(model, sparse_part().graph().size(), profile().width());
-  return merged(Ordering::band, eliminated(sparse_part().completed(profile().cut(depth))), model);
+Candidate OrderingChooser::computed(Ordering ordering, const CostModel& model) {
+  if (ordering == Ordering::band) {
+    const int depth = best_band_depth(model, sparse_part().graph().size(), profile().width());
+    return merged(ordering, eliminated(sparse_part().completed(profile().cut(depth))), model);
+  }
+  const bool dissect = ordering == Ordering::nd;
+  std::shared_ptr<const Elimination>& kept = dissect ? by_dissection_ : by_degree_;
+  if (!kept) {
+    const Graph& graph = compressed().graph();
+    Order order = dissect ? nested_dissection(graph) : minimum_degree(graph);
+    kept = eliminated(sparse_part().completed(compressed().expanded(std::move(order))));
+  }
+  return merged(ordering, kept, model);
 }
 
-Candidate OrderingChooser::by_degree(const CostModel& model) {
-  if (!by_degree_) {
-    by_degree_ = eliminated(sparse_part().completed(minimum_degree(sparse_part().graph())));
-  }
-  return merged(Ordering::amd, by_degree_, model);
+bool OrderingChooser::repays_another_ordering(const Candidate& first) {
+  const double cost = ordering_seconds * static_cast<double>(compressed().graph().volume()) +
+                      counting_seconds * static_cast<double>(graph_.volume());
+  return hoped_saving * first.fronts.seconds * policy_for(reuse_).factorizations > cost;
+}
+
+/// Minimum degree can beat dissection on networks that hardly fill in, and on graphs that have no
+/// small separators. A mesh lies between: no column is much longer than a plane through a cube.
+bool OrderingChooser::is_mesh(const Elimination& dissected) {
+  const double nodes = std::max(compressed().graph().size(), 1);
+  const double plane = std::cbrt(nodes * nodes) * graph_.size() / nodes;
+  return dissected.factor_entries > 3 * (graph_.arcs() / 2 + graph_.size()) &&
+         std::ranges::max(dissected.counts) < 4 * plane;
+}
+
+bool OrderingChooser::fills_its_envelope(const Profile& profile) {
+  return static_cast<double>(profile.envelope()) <=
+         band_ratio * static_cast<double>(sparse_part().graph().arcs()) / 2;
 }
 
 const WithoutDenseRows& OrderingChooser::sparse_part() {
@@ -105,9 +118,25 @@ const WithoutDenseRows& OrderingChooser::sparse_part() {
   return *sparse_part_;
 }
 
+const Compressed& OrderingChooser::compressed() {
+  if (!compressed_) compressed_.emplace(sparse_part().graph());
+  return *compressed_;
+}
+
 const Profile& OrderingChooser::profile() {
+  if (profile_) return *profile_;
   const Graph& graph = sparse_part().graph();
-  if (!profile_) profile_.emplace(graph, natural_order(graph.size()));
+  profile_.emplace(graph, natural_order(graph.size()));
+  if (fills_its_envelope(*profile_)) return *profile_;
+
+  // A search from inside a band has levels of twice its half-width. When a band is asked for, the
+  // search goes on however wide it gets.
+  const double widest = 4 + band_ratio * static_cast<double>(graph.arcs()) / graph.size();
+  const Index limit = ordering_ == Ordering::band ? graph.size() : static_cast<Index>(widest);
+  if (std::optional<Order> sequence = reverse_cuthill_mckee(graph, limit)) {
+    Profile found(graph, std::move(*sequence));
+    if (found.envelope() < profile_->envelope()) profile_ = std::move(found);
+  }
   return *profile_;
 }
 

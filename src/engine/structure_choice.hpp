@@ -3,8 +3,10 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "order/band.hpp"
+#include "order/compress.hpp"
 #include "order/dense_rows.hpp"
 #include "sunder/options.hpp"
 #include "symbolic/cost_model.hpp"
@@ -19,28 +21,40 @@ struct Candidate {
   MergedFronts fronts;
 };
 
-/// Keeps what does not depend on the device, so that asking for a second one costs little.
+/// Computes an ordering only when it is first needed, and keeps what does not depend on the device,
+/// so that asking for a second device costs little.
 class OrderingChooser {
  public:
   /// `fixed` is the order that `Ordering::natural` or `Ordering::given` stands for.
-  OrderingChooser(const Graph& graph, Ordering ordering, std::span<const Index> fixed);
+  OrderingChooser(const Graph& graph, Ordering ordering, std::span<const Index> fixed, Reuse reuse);
+  OrderingChooser(const OrderingChooser&) = delete;
+  OrderingChooser& operator=(const OrderingChooser&) = delete;
 
   Candidate choose(const CostModel& model);
 
  private:
   Candidate automatic(const CostModel& model);
-  Candidate band(const CostModel& model);
-  Candidate by_degree(const CostModel& model);
+  /// `ordering` is `nd`, `amd` or `band`.
+  Candidate computed(Ordering ordering, const CostModel& model);
+  bool repays_another_ordering(const Candidate& first);
+  bool is_mesh(const Elimination& dissected);
+  bool fills_its_envelope(const Profile& profile);
+
   const WithoutDenseRows& sparse_part();
+  const Compressed& compressed();
+  /// Of the caller's numbering, unless that is no band and a search finds one.
   const Profile& profile();
   [[nodiscard]] std::shared_ptr<const Elimination> eliminated(std::span<const Index> order) const;
 
   const Graph& graph_;
   Ordering ordering_;
+  Reuse reuse_;
   std::optional<WithoutDenseRows> sparse_part_;
+  std::optional<Compressed> compressed_;
   std::optional<Profile> profile_;
   std::shared_ptr<const Elimination> fixed_;
   std::shared_ptr<const Elimination> by_degree_;
+  std::shared_ptr<const Elimination> by_dissection_;
 };
 
 }  // namespace sunder::engine

@@ -9,8 +9,8 @@ namespace sunder::test {
 namespace {
 
 constexpr std::array devices = {Device::Type::cpu, Device::Type::cuda};
-constexpr std::array computed_orderings = {Ordering::automatic, Ordering::amd, Ordering::band,
-                                           Ordering::natural};
+constexpr std::array computed_orderings = {Ordering::automatic, Ordering::nd, Ordering::amd,
+                                           Ordering::band, Ordering::natural};
 
 Pattern small_pattern(Random& random) {
   const Index n = 1 + below(random, 300);
@@ -134,7 +134,7 @@ TEST(Structure, OfShapesWithoutFillHasFewFronts) {
   constexpr Index n = 200'000;
   for (const Pattern& pattern : {diagonal(n), arrow(n, 0, 1), copies(band(2, 1), n / 2)}) {
     const Stored stored(pattern);
-    for (const Ordering ordering : {Ordering::automatic, Ordering::amd}) {
+    for (const Ordering ordering : {Ordering::automatic, Ordering::nd, Ordering::amd}) {
       const FrontTree tree =
           analyzed(stored.view(), {.ordering = ordering}, Device::Type::cuda).structure.tree;
       expect_well_formed(tree);

@@ -1,0 +1,150 @@
+#include "order/dissection.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "order/pieces.hpp"
+#include "order/separators.hpp"
+
+namespace sunder::dissection {
+namespace {
+
+/// Pieces of at most this many vertices are left to minimum degree.
+constexpr Index leaf_vertices = 120;
+/// Pieces with at least this share of the whole graph decide most of the flops and leave most
+/// threads idle, so they get both methods, with more effort.
+constexpr double major_share = 0.09;
+/// Below those, a method that has won this many times in a row on the way down runs alone.
+constexpr int trusted_wins = 2;
+/// The two sides of a smaller piece stay on one thread.
+constexpr Offset forking_volume = 2048;
+
+/// A place in the tree of separators.
+struct Place {
+  /// Where the piece's vertices go in the order.
+  Index* order;
+  std::uint32_t seed;
+  /// The wins in a row of the levels over coarsening, or if negative of coarsening over the levels.
+  int streak;
+};
+
+class Dissector {
+ public:
+  explicit Dissector(const Graph& graph) : graph_(graph), threads_(available_threads()) {}
+
+  Order order_all() {
+    Order order(graph_.size());
+    Scratch scratch(stacks_);
+    dissect(whole_piece(graph_, scratch), {order.data(), 1, 0});
+    return order;
+  }
+
+ private:
+  /// A side has at most three quarters of the weight, unless it is made of whole components, and
+  /// then at most 98%. So the depth is logarithmic.
+  void dissect(const Piece& piece, Place place) {
+    Scratch scratch(stacks_);
+    std::array<Piece, 2> sides;
+    bool bisected = false;
+    const auto try_to_bisect = [&] { bisected = bisect(piece, place, scratch, sides); };
+    if (threads_for(piece.part) > 1) {
+      // While it waits for its helpers, this thread must not take on some other, longer piece.
+      tbb::this_task_arena::isolate(try_to_bisect);
+    } else {
+      try_to_bisect();
+    }
+    if (!bisected) {
+      order_leaf(graph_, piece, stacks_, place.order);
+      return;
+    }
+
+    const auto descend = [&](Side side) {
+      Index* order = place.order + (side == left ? 0 : sides[left].part.size);
+      dissect(sides[side], {order, scramble(2 * place.seed + side), place.streak});
+    };
+    if (threads_ > 1 && piece.part.volume() >= forking_volume) {
+      tbb::parallel_invoke([&] { descend(left); }, [&] { descend(right); });
+    } else {
+      descend(left);
+      descend(right);
+    }
+  }
+
+  /// Puts a separator at the end of the piece's place, unless the piece is small or has none.
+  bool bisect(const Piece& piece, Place& place, Scratch& scratch, std::array<Piece, 2>& sides) {
+    const Part& part = piece.part;
+    if (part.size <= leaf_vertices) return false;
+    Separator separator(part.size, scratch);
+    separate(part, place, separator);
+    if (!is_usable(separator)) return false;
+    sides = split(piece, separator, threads_for(part), scratch);
+    std::ranges::sort(separator.vertices());
+    std::ranges::transform(separator.vertices(), place.order + part.size - separator.count,
+                           [&](Index vertex) { return piece.names[vertex]; });
+    return true;
+  }
+
+  [[nodiscard]] double share_of(const Part& part) const {
+    return static_cast<double>(part.volume()) / static_cast<double>(graph_.volume());
+  }
+
+  [[nodiscard]] int threads_for(const Part& part) const {
+    return std::clamp(static_cast<int>(2 * threads_ * share_of(part)), 1, threads_);
+  }
+
+  void separate(const Part& part, Place& place, Separator& separator) {
+    if (share_of(part) >= major_share) {
+      const Effort effort = {4, 4, Matching::handshake, threads_for(part)};
+      hold_contest(part, 3, effort, place, separator);
+      return;
+    }
+    constexpr int sweeps = 2;
+    constexpr Effort effort = {1, 2, Matching::greedy, 1};
+    if (place.streak >= trusted_wins) separate_by_levels(part, sweeps, stacks_, separator);
+    if (place.streak <= -trusted_wins) {
+      separate_by_coarsening(part, effort, place.seed, stacks_, separator);
+    }
+    if (!is_usable(separator)) hold_contest(part, sweeps, effort, place, separator);
+  }
+
+  /// Takes the better separator of the two methods. If the levels find an empty one it stands, so
+  /// whether coarsening has started by then changes nothing.
+  void hold_contest(const Part& part, int sweeps, const Effort& effort, Place& place,
+                    Separator& separator) {
+    Scratch scratch(stacks_);
+    Separator coarsened(part.size, scratch);
+    std::atomic<bool> falls_apart = false;
+    const auto by_levels = [&] {
+      separate_by_levels(part, sweeps, stacks_, separator);
+      falls_apart = separator.count == 0 && is_usable(separator);
+    };
+    const auto by_coarsening = [&] {
+      if (!falls_apart) separate_by_coarsening(part, effort, place.seed, stacks_, coarsened);
+    };
+    if (effort.threads > 1) {
+      tbb::parallel_invoke(by_coarsening, by_levels);
+    } else {
+      by_levels();
+      by_coarsening();
+    }
+    if (falls_apart) return;
+    const bool levels_win = separator_cost(separator.weight) < separator_cost(coarsened.weight);
+    place.streak = levels_win ? std::max(place.streak, 0) + 1 : std::min(place.streak, 0) - 1;
+    keep_if_better(coarsened, part.size, separator);
+  }
+
+  const Graph& graph_;
+  int threads_;
+  Stacks stacks_;
+};
+
+}  // namespace
+}  // namespace sunder::dissection
+
+namespace sunder {
+
+Order nested_dissection(const Graph& graph) {
+  return graph.size() == 0 ? Order() : dissection::Dissector(graph).order_all();
+}
+
+}  // namespace sunder
