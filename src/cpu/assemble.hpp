@@ -18,8 +18,8 @@ struct Range {
 
 /// `to[positions[i] + offset] += from[i]`. In a large front most positions are consecutive.
 template <class Scalar>
-SUNDER_HOST_DEVICE void scatter_add(const Scalar* __restrict from, const Index* positions,
-                                    Index count, Scalar* __restrict to, Offset offset) {
+SUNDER_INLINE void scatter_add(const Scalar* __restrict from, const Index* positions, Index count,
+                               Scalar* __restrict to, Offset offset) {
   constexpr Index run = 8;
   Index i = 0;
   for (; i + run <= count; i += run) {
@@ -61,7 +61,7 @@ void add_children(const Plan& plan, const Numbers<Scalar>& numbers, const Front&
 /// Calls `body(positions, shift)` for each part of `rows` that is contiguous in the panel, where
 /// it lies `shift` rows further down. Spare rows, if there are any, make two parts.
 template <class Body>
-SUNDER_HOST_DEVICE void for_each_panel_part(const Front& front, Range rows, const Body& body) {
+SUNDER_INLINE void for_each_panel_part(const Front& front, Range rows, const Body& body) {
   const Index spare = front.border_row - front.pivots;
   const Index split = spare == 0 ? rows.last : std::clamp(front.pivots, rows.first, rows.last);
   if (rows.first < split) body(Range{rows.first, split}, 0);

@@ -15,6 +15,8 @@
 
 #include "base/scalar.hpp"
 
+#define SUNDER_INLINE inline __attribute__((always_inline))
+
 namespace sunder::cpu {
 
 inline constexpr Index cut_alignment = 16;
@@ -30,21 +32,21 @@ struct Block {
   T* data = nullptr;
   Offset leading = 0;
 
-  SUNDER_HOST_DEVICE T& operator()(Offset row, Offset column) const {
+  SUNDER_INLINE T& operator()(Offset row, Offset column) const {
     return data[row + column * leading];
   }
-  [[nodiscard]] SUNDER_HOST_DEVICE Block from(Offset row, Offset column) const {
+  [[nodiscard]] SUNDER_INLINE Block from(Offset row, Offset column) const {
     return {data + row + column * leading, leading};
   }
   template <std::same_as<const T> Constant>
-  SUNDER_HOST_DEVICE operator Block<Constant>() const {
+  SUNDER_INLINE operator Block<Constant>() const {
     return {data, leading};
   }
 };
 
 /// a·b by the schoolbook rule, without the standard's rescue of infinities.
 template <class T>
-SUNDER_HOST_DEVICE T multiply(T a, T b) {
+SUNDER_INLINE T multiply(T a, T b) {
   if constexpr (is_complex<T>) {
     return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
   } else {

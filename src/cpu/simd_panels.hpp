@@ -180,31 +180,57 @@ class Panels {
     }
   }
 
-  /// Substitution, a tile of columns at a time. The answer goes to both `sliver` and `x`.
   template <int Vectors>
   static void solve_sliver(const Triangle& triangle, Scalar* sliver, Block<Scalar> x, Index rows) {
-    const Index size = triangle.size;
-    for (Index first = 0; first < size; first += tile_columns) {
-      const Scalar* const l = triangle.packed + first * size;
-      const Tile<L, Vectors, tile_columns> tile(first, sliver, tile_rows, l, tile_columns, 1);
-      Vector solved[tile_columns][Vectors];
+    for (Index first = 0; first < triangle.size; first += tile_columns) {
+      if (first > 0) subtract_solved<Vectors>(triangle, sliver, first);
+      substitute<Vectors>(triangle, sliver, first, x, rows);
+    }
+  }
+
+  /// Takes the columns before `first` from the tile of columns that starts there. A function of its
+  /// own, like `subtract_tile`, because the sums need every register.
+  template <int Vectors>
+  static __attribute__((noinline)) void subtract_solved(const Triangle& triangle, Scalar* sliver,
+                                                        Index first) {
+    const Tile<L, Vectors, tile_columns> tile(
+        first, sliver, tile_rows, triangle.packed + first * triangle.size, tile_columns, 1);
+    SUNDER_UNROLL
+    for (int j = 0; j < tile_columns; ++j) {
+      if (first + j >= triangle.size) break;
       SUNDER_UNROLL
-      for (int j = 0; j < tile_columns; ++j) {
-        if (first + j >= size) break;
+      for (int v = 0; v < Vectors; ++v) {
+        Scalar* const place = sliver + (first + j) * tile_rows + v * L::count;
+        L::store(place, L::load(place) - tile.sum(j, v, -1));
+      }
+    }
+  }
+
+  /// Solves within one tile of columns. The answer goes to both `sliver` and `x`.
+  template <int Vectors>
+  static SUNDER_INLINE void substitute(const Triangle& triangle, Scalar* sliver, Index first,
+                                       Block<Scalar> x, Index rows) {
+    const Index columns = std::min(tile_columns, triangle.size - first);
+    const Block<const Scalar> l{triangle.packed + first * (triangle.size + tile_columns),
+                                tile_columns};
+    Scalar* const tile = sliver + first * tile_rows;
+    for (Index j = 0; j < columns; ++j) {
+      Vector rest[Vectors];
+      SUNDER_UNROLL
+      for (int v = 0; v < Vectors; ++v) rest[v] = L::load(tile + j * tile_rows + v * L::count);
+      for (Index k = 0; k < j; ++k) {
         SUNDER_UNROLL
         for (int v = 0; v < Vectors; ++v) {
-          Scalar* const place = sliver + (first + j) * tile_rows + v * L::count;
-          Vector rest = L::load(place) - tile.sum(j, v, -1);
-          SUNDER_UNROLL
-          for (int k = 0; k < j; ++k) {
-            rest =
-                L::minus_product(rest, solved[k][v], conjugate(l[(first + k) * tile_columns + j]));
-          }
-          solved[j][v] = rest * triangle.reciprocals[first + j];
-          L::store(place, solved[j][v]);
-          store_lanes(&x(v * L::count, first + j), solved[j][v],
-                      v + 1 < Vectors ? L::count : rows - v * L::count);
+          rest[v] = L::minus_product(rest[v], L::load(tile + k * tile_rows + v * L::count),
+                                     conjugate(l(j, k)));
         }
+      }
+      SUNDER_UNROLL
+      for (int v = 0; v < Vectors; ++v) {
+        const Vector solved = rest[v] * triangle.reciprocals[first + j];
+        L::store(tile + j * tile_rows + v * L::count, solved);
+        store_lanes(&x(v * L::count, first + j), solved,
+                    v + 1 < Vectors ? L::count : rows - v * L::count);
       }
     }
   }

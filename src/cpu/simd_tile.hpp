@@ -6,7 +6,6 @@
 
 #include "cpu/kernels.hpp"
 
-#define SUNDER_INLINE inline __attribute__((always_inline))
 #define SUNDER_UNROLL _Pragma("GCC unroll 16")
 
 namespace sunder::cpu::simd {

@@ -30,6 +30,7 @@ class Substitution {
     const Front& front = plan_.fronts[f];
     Scalar* const x = slab_.row(front.first_pivot);
     Scalar* const border = border_of(f);
+    if (f + 1 < plan_.tree().fronts()) prefetch(plan_.fronts[f + 1]);
     std::fill_n(border, Offset{front.border} * width_, Scalar{});
     for (const Index c : plan_.children(front)) {
       const Front& child = plan_.fronts[c];
@@ -57,6 +58,7 @@ class Substitution {
     const Front& front = plan_.fronts[f];
     Scalar* const x = slab_.row(front.first_pivot);
     Scalar* const border = border_of(f);
+    if (f > 0) prefetch(plan_.fronts[f - 1]);
     kernels_.gather_rows(slab_.data, front.border,
                          plan_.tree().border_list.data() + front.border_start, border, width_);
     const Index last_block = (front.pivots - 1) >> front.panel.shift << front.panel.shift;
@@ -81,6 +83,17 @@ class Substitution {
  private:
   static constexpr Index rows_per_task = 16 * cut_alignment;
   static constexpr Index columns_per_task = 2 * cut_alignment;
+
+  /// A small panel is read as many short runs, which the processor does not foresee.
+  /// Inlined, because a compiler may drop a call that only prefetches.
+  SUNDER_INLINE void prefetch(const Front& front) const {
+    constexpr Offset most_bytes = 32 << 10;
+    const Offset elements =
+        std::min<Offset>(front.panel.elements(front.pivots), most_bytes / sizeof(Scalar));
+    for (Offset k = 0; k < elements; k += cache_line / sizeof(Scalar)) {
+      __builtin_prefetch(&numbers_.panels[front.panel.start + k], 0, 2);
+    }
+  }
 
   /// Whether a part of the panel is worth more than one thread.
   [[nodiscard]] bool shares(Offset rows, Offset columns) const {
