@@ -133,7 +133,7 @@ int run(const Arguments& arguments) {
   const std::vector<Contender> contenders = load_contenders(arguments, log);
   if (contenders.empty()) return nothing_to_run;
   // Starts threads and loads libraries and kernels, which no measurement should pay for.
-  measure(poisson_cube(12), contenders, {.columns = {1, 16}, .budget = 0}, nullptr);
+  measure(poisson_cube(12), contenders, {.columns = {1, 200}, .budget = 0}, nullptr);
 
   int status = passed;
   for (const System& system : systems) {

@@ -15,13 +15,15 @@ double seconds_since(Clock::time_point start) {
 }
 
 /// Repeats `run`, which returns the seconds of each of its steps, and gives each step's median.
-/// Runs warm up for 20 ms and at least once. One that alone exceeds the budget is the only one.
+/// Runs warm up for 20 ms and at least once. A first run is the only one if it takes several
+/// budgets, which is more than loading or compiling kernels could explain.
 template <std::size_t steps, class Run>
 std::array<Timing, steps> medians(int repeats, double budget, const Run& run) {
   constexpr double warm_up_seconds = 0.02;
+  constexpr double budgets_of_a_lone_run = 5;
   const auto start = Clock::now();
   std::vector<std::array<double, steps>> runs{run()};
-  if (std::accumulate(runs[0].begin(), runs[0].end(), 0.0) < budget) {
+  if (std::accumulate(runs[0].begin(), runs[0].end(), 0.0) < budgets_of_a_lone_run * budget) {
     while (seconds_since(start) < std::min(warm_up_seconds, budget)) run();
     runs = {run()};
     while (std::ssize(runs) < repeats && seconds_since(start) < budget) runs.push_back(run());

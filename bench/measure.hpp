@@ -19,7 +19,7 @@ struct Protocol {
   /// The peers' settings to run beside their defaults, by name, or "all".
   std::vector<std::string> settings = {};
   int repeats = 7;
-  /// No run of a measurement starts once this many seconds are spent on it.
+  /// A measurement is not repeated once this many seconds are spent on it.
   double budget = 1;
 };
 
