@@ -35,6 +35,8 @@ target_compile_options(sunder_test_support PRIVATE -O2)
 sunder_tests(solver sunder sunder_test_support)
 # The arithmetic is in the two libraries; optimizing the bodies would only slow the build.
 target_compile_options(test_solver PRIVATE -O0)
+sunder_tests(cpu sunder_cpu sunder_structure sunder_test_support)
+target_compile_options(test_cpu PRIVATE -O0 -Wno-psabi)
 
 sunder_tests(plan sunder_plan sunder_structure)
 if(SUNDER_CUDA)
