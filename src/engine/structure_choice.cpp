@@ -32,7 +32,7 @@ constexpr Policy policy_for(Reuse reuse) {
 constexpr double hoped_saving = 0.3;
 /// For each element of a graph's volume: to order it, and to count and merge.
 constexpr double ordering_seconds = 0.15e-6;
-constexpr double counting_seconds = 0.02e-6;
+constexpr double counting_seconds = 0.005e-6;
 
 Candidate merged(Ordering ordering, std::shared_ptr<const Elimination> elimination,
                  const CostModel& model) {

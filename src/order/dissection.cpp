@@ -1,7 +1,6 @@
 #include "order/dissection.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "order/pieces.hpp"
 #include "order/separators.hpp"
@@ -93,44 +92,19 @@ class Dissector {
   }
 
   void separate(const Part& part, Place& place, Separator& separator) {
-    if (share_of(part) >= major_share) {
-      const Effort effort = {4, 4, Matching::handshake, threads_for(part)};
-      hold_contest(part, 3, effort, place, separator);
-      return;
+    const bool major = share_of(part) >= major_share;
+    if (!major && place.streak >= trusted_wins) separate_by_levels(part, stacks_, separator);
+    if (!major && place.streak <= -trusted_wins) {
+      separate_by_coarsening(part, {.starts = 2}, place.seed, stacks_, separator);
     }
-    constexpr int sweeps = 2;
-    constexpr Effort effort = {1, 2, Matching::greedy, 1};
-    if (place.streak >= trusted_wins) separate_by_levels(part, sweeps, stacks_, separator);
-    if (place.streak <= -trusted_wins) {
-      separate_by_coarsening(part, effort, place.seed, stacks_, separator);
-    }
-    if (!is_usable(separator)) hold_contest(part, sweeps, effort, place, separator);
-  }
+    if (is_usable(separator)) return;
 
-  /// Takes the better separator of the two methods. If the levels find an empty one it stands, so
-  /// whether coarsening has started by then changes nothing.
-  void hold_contest(const Part& part, int sweeps, const Effort& effort, Place& place,
-                    Separator& separator) {
-    Scratch scratch(stacks_);
-    Separator coarsened(part.size, scratch);
-    std::atomic<bool> falls_apart = false;
-    const auto by_levels = [&] {
-      separate_by_levels(part, sweeps, stacks_, separator);
-      falls_apart = separator.count == 0 && is_usable(separator);
-    };
-    const auto by_coarsening = [&] {
-      if (!falls_apart) separate_by_coarsening(part, effort, place.seed, stacks_, coarsened);
-    };
-    if (effort.threads > 1) {
-      tbb::parallel_invoke(by_coarsening, by_levels);
-    } else {
-      by_levels();
-      by_coarsening();
-    }
-    if (falls_apart) return;
-    const bool levels_win = separator_cost(separator.weight) < separator_cost(coarsened.weight);
-    place.streak = levels_win ? std::max(place.streak, 0) + 1 : std::min(place.streak, 0) - 1;
-    keep_if_better(coarsened, part.size, separator);
+    const Effort effort = major ? Effort{4, 4, 2, Matching::handshake, threads_for(part)}
+                                : Effort{1, 2, 1, Matching::greedy, 1};
+    const Winner winner = separate_by_coarsening(part, effort, place.seed, stacks_, separator);
+    if (separator.count == 0) return;
+    place.streak =
+        winner == Winner::levels ? std::max(place.streak, 0) + 1 : std::min(place.streak, 0) - 1;
   }
 
   const Graph& graph_;

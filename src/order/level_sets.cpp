@@ -14,143 +14,180 @@ constexpr double giant_share = 0.95;
 constexpr Index cached_vertices = 8192;
 constexpr Index lead = 8;
 
-/// A cut of a sequence of all the vertices: the separator is [begin, end), and the sides are what
-/// comes before and after.
+/// A cut of the sequence in which vertices were visited: [begin, end) lies between the sides, and
+/// the left side is what comes before.
 struct Cut {
   Index begin = 0;
   Index end = 0;
   std::array<Index, 3> weight = {};
+
+  [[nodiscard]] Index smaller_side() const { return std::min(weight[left], weight[right]); }
 };
 
-class Sweeper {
+/// Breadth-first search.
+class Search {
  public:
-  Sweeper(const Part& part, Scratch& scratch)
+  Search(const Part& part, Scratch& scratch)
       : part_(part),
         sequence_(scratch.take<Index>(part.size)),
-        best_sequence_(scratch.take<Index>(part.size)),
-        seen_(scratch.take<bool>(part.size)),
-        distance_(scratch.filled<Index>(part.size, part.size)) {}
+        seen_(scratch.filled<bool>(part.size, false)) {}
 
-  /// Searches from `root`, then through the other components. Returns false if it has found an
-  /// empty separator, so that there is no point in going on.
-  bool sweep(Index root) {
-    std::fill_n(seen_, part_.size, false);
-    visited_ = 0;
-    weight_before_ = 0;
-    improved_ = false;
-    Cut giant;
-    Cut evenest;
-    for (Index next = 0; visited_ < part_.size; root = next) {
-      Cut component = {visited_, 0, {weight_before_, 0, 0}};
-      search_component(root);
-      component.end = visited_;
-      component.weight[between] = weight_before_ - component.weight[left];
-      if (component.weight[between] > giant.weight[between]) giant = component;
-      const Cut after = {
-          visited_, visited_, {weight_before_, part_.total_weight - weight_before_, 0}};
-      if (smaller_side(after) > smaller_side(evenest)) evenest = after;
-      while (visited_ < part_.size && seen_[next]) ++next;
-    }
-    giant_ = {sequence_ + giant.begin, sequence_ + giant.end};
-    const bool connected = giant.weight[between] >= giant_share * part_.total_weight;
-    if (!connected) best_ = evenest;
-    if (!connected || improved_) std::swap(sequence_, best_sequence_);
-    return connected;
-  }
-
-  /// The vertex of the largest component that is farthest from all the roots so far.
-  [[nodiscard]] Index remotest() const {
-    Index remotest = giant_.back();
-    Index most = distance_[remotest];
-    for (const Index vertex : giant_) {
-      if (distance_[vertex] > most) most = distance_[remotest = vertex];
-    }
-    return remotest;
-  }
-
-  void write_best(Separator& separator) const {
-    for (Index k = 0; k < part_.size; ++k) {
-      separator.side[best_sequence_[k]] = k < best_.begin ? left : k < best_.end ? between : right;
-    }
-    std::copy(best_sequence_ + best_.begin, best_sequence_ + best_.end, separator.members);
-    separator.count = best_.end - best_.begin;
-    separator.weight = best_.weight;
-  }
-
- private:
-  static Index smaller_side(const Cut& cut) {
-    return std::min(cut.weight[left], cut.weight[right]);
-  }
-
-  void search_component(Index root) {
-    const Part part = part_;
-    Index* const sequence = sequence_;
-    bool* const seen = seen_;
+  /// Calls `on_level(cut)` for each level of the root's component, until that returns false.
+  template <class OnLevel>
+  void visit_component(Index root, const OnLevel& on_level) {
     Index end = visited_;
-    sequence[end++] = root;
-    seen[root] = true;
-    for (Index level = 0; visited_ < end; ++level) {
+    sequence_[end++] = root;
+    seen_[root] = true;
+    for (bool goes_on = true; goes_on && visited_ < end;) {
       const Index level_end = end;
-      Index weight = 0;
-      for (Index k = visited_; k < level_end; ++k) {
-        if (part.size >= cached_vertices && k + 2 * lead < end) prefetch(k);
-        const Index vertex = sequence[k];
-        weight += part.weight[vertex];
-        distance_[vertex] = std::min(distance_[vertex], level);
-        for (const Index other : part.neighbours(vertex)) {
-          if (seen[other]) continue;
-          seen[other] = true;
-          sequence[end++] = other;
-        }
-      }
-      offer({visited_,
-             level_end,
-             {weight_before_, part.total_weight - weight_before_ - weight, weight}});
+      end = append_next_level(visited_, level_end);
+      const Index weight = weight_of(visited_, level_end);
+      const Index rest = part_.total_weight - weight_before_ - weight;
+      goes_on = on_level(Cut{visited_, level_end, {weight_before_, rest, weight}});
       visited_ = level_end;
       weight_before_ += weight;
     }
   }
 
-  void prefetch(Index place) const {
-    const Index later = sequence_[place + 2 * lead];
-    __builtin_prefetch(part_.start + later);
-    __builtin_prefetch(part_.degree + later);
-    __builtin_prefetch(part_.weight + later);
-    __builtin_prefetch(distance_ + later);
-    __builtin_prefetch(part_.adjacent + part_.start[sequence_[place + lead]]);
+  struct Components {
+    /// The heaviest one, as the middle of a cut.
+    Cut largest;
+    /// The most even cut between two.
+    Cut evenest;
+  };
+
+  /// Calls `on_level(cut)` for each level of each component.
+  template <class OnLevel>
+  Components visit_all(const OnLevel& on_level) {
+    Components found;
+    for (Index root = 0; visited_ < part_.size; ++root) {
+      if (seen_[root]) continue;
+      const Index begin = visited_;
+      const Index before = weight_before_;
+      visit_component(root, [&](const Cut& level) {
+        on_level(level);
+        return true;
+      });
+      const Index after = part_.total_weight - weight_before_;
+      if (weight_before_ - before > found.largest.weight[between]) {
+        found.largest = {begin, visited_, {before, after, weight_before_ - before}};
+      }
+      const Cut gap = {visited_, visited_, {weight_before_, after, 0}};
+      if (gap.smaller_side() > found.evenest.smaller_side()) found.evenest = gap;
+    }
+    return found;
   }
 
-  void offer(const Cut& cut) {
-    const double cost = separator_cost(cut.weight);
-    if (cost >= best_cost_) return;
-    best_ = cut;
-    best_cost_ = cost;
-    improved_ = true;
+  [[nodiscard]] std::span<const Index> middle(const Cut& cut) const {
+    return {sequence_ + cut.begin, sequence_ + cut.end};
+  }
+
+  void write(const Cut& cut, Separator& separator) const {
+    std::fill_n(separator.side, part_.size, right);
+    for (const Index vertex : std::span(sequence_, cut.begin)) separator.side[vertex] = left;
+    for (const Index vertex : middle(cut)) separator.side[vertex] = between;
+    std::ranges::copy(middle(cut), separator.members);
+    separator.count = cut.end - cut.begin;
+    separator.weight = cut.weight;
+  }
+
+ private:
+  /// Returns the new end of the sequence.
+  Index append_next_level(Index begin, Index level_end) {
+    const Part part = part_;
+    Index* const sequence = sequence_;
+    bool* const seen = seen_;
+    const bool prefetching = part.size >= cached_vertices;
+    Index end = level_end;
+    for (Index k = begin; k < level_end; ++k) {
+      if (prefetching && k + 2 * lead < end) {
+        __builtin_prefetch(part.start + sequence[k + 2 * lead]);
+        __builtin_prefetch(part.degree + sequence[k + 2 * lead]);
+        __builtin_prefetch(part.adjacent + part.start[sequence[k + lead]]);
+      }
+      for (const Index other : part.neighbours(sequence[k])) {
+        if (seen[other]) continue;
+        seen[other] = true;
+        sequence[end++] = other;
+      }
+    }
+    return end;
+  }
+
+  [[nodiscard]] Index weight_of(Index begin, Index end) const {
+    if (part_.total_weight == part_.size) return end - begin;
+    Index weight = 0;
+    for (Index k = begin; k < end; ++k) weight += part_.weight[sequence_[k]];
+    return weight;
   }
 
   const Part& part_;
   Index* sequence_;
-  Index* best_sequence_;
   bool* seen_;
-  /// From the nearest root.
-  Index* distance_;
-  std::span<const Index> giant_;
   Index visited_ = 0;
   Index weight_before_ = 0;
-  Cut best_;
-  double best_cost_ = std::numeric_limits<double>::infinity();
-  bool improved_ = false;
+};
+
+/// The best of the levels that it is shown.
+struct BestLevel {
+  Cut cut;
+  double cost = std::numeric_limits<double>::infinity();
+
+  /// Returns whether a later level could still be fair.
+  bool consider(const Cut& level) {
+    const double level_cost = separator_cost(level.weight);
+    if (level_cost < cost) *this = {level, level_cost};
+    return level_cost < lopsided || level.weight[left] <= level.weight[right];
+  }
 };
 
 }  // namespace
 
-void separate_by_levels(const Part& part, int sweeps, Stacks& stacks, Separator& separator) {
+void separate_by_levels(const Part& part, Stacks& stacks, Separator& separator) {
   Scratch scratch(stacks);
-  Sweeper sweeper(part, scratch);
-  const bool connected = sweeper.sweep(0);
-  for (int k = 1; connected && k < sweeps; ++k) sweeper.sweep(sweeper.remotest());
-  sweeper.write_best(separator);
-  if (connected) Refiner(part.size, scratch).refine(part, separator);
+  Search first(part, scratch);
+  BestLevel best;
+  const auto [largest, evenest] = first.visit_all([&](const Cut& level) { best.consider(level); });
+  if (largest.weight[between] < giant_share * part.total_weight) {
+    first.write(evenest, separator);
+    return;
+  }
+  const double first_cost = best.cost;
+  Search second(part, scratch);
+  second.visit_component(first.middle(largest).back(),
+                         [&](const Cut& level) { return best.consider(level); });
+  (best.cost < first_cost ? second : first).write(best.cut, separator);
+  Refiner(part.size, scratch).refine(part, separator);
+}
+
+void separate_by_levels(const Part& part, Index root, Stacks& stacks, Separator& separator) {
+  Scratch scratch(stacks);
+  Search search(part, scratch);
+  BestLevel best;
+  search.visit_component(root, [&](const Cut& level) { return best.consider(level); });
+  search.write(best.cut, separator);
+  Refiner(part.size, scratch).refine(part, separator);
+}
+
+std::vector<Index> remote_vertices(const Part& part, int count, Stacks& stacks) {
+  Scratch scratch(stacks);
+  Search first(part, scratch);
+  const std::span<const Index> component =
+      first.middle(first.visit_all([](const Cut& /*level*/) {}).largest);
+  std::vector<Index> remote = {component.back()};
+  Index* distance = scratch.filled<Index>(part.size, part.size);
+  while (std::ssize(remote) < count) {
+    Search search(part, scratch);
+    Index depth = 0;
+    search.visit_component(remote.back(), [&](const Cut& level) {
+      for (const Index v : search.middle(level)) distance[v] = std::min(distance[v], depth);
+      ++depth;
+      return true;
+    });
+    remote.push_back(
+        *std::ranges::max_element(component, {}, [&](Index v) { return distance[v]; }));
+  }
+  return remote;
 }
 
 }  // namespace sunder::dissection

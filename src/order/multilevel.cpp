@@ -35,6 +35,14 @@ class Hierarchy {
 
   [[nodiscard]] const Part& coarsest() const { return levels_.back().part; }
 
+  /// One of the vertices that make up a vertex of the coarsest graph.
+  [[nodiscard]] Index finest_vertex(Index vertex) const {
+    for (std::size_t level = levels_.size() - 1; level > 0; --level) {
+      vertex = levels_[level].pairs[vertex][0];
+    }
+    return vertex;
+  }
+
   /// Turns a separator of the coarsest graph into one of the finest, in place.
   void carry_back(Separator& separator, Refiner& refiner, Stacks& stacks) const {
     for (std::size_t level = levels_.size() - 1; level > 0; --level) {
@@ -69,7 +77,7 @@ void try_once(const Part& part, int starts, std::uint32_t seed, Stacks& stacks,
   Scratch scratch(stacks);
   const Hierarchy hierarchy(part, coarsest_vertices, {}, seed, scratch);
   const Part& coarsest = hierarchy.coarsest();
-  separate_by_levels(coarsest, 2, stacks, separator);
+  separate_by_levels(coarsest, stacks, separator);
   Refiner refiner(part.size, scratch);
   Separator grown(coarsest.size, scratch);
   for (int k = 1; k < starts && separator.count > 0; ++k) {
@@ -80,27 +88,54 @@ void try_once(const Part& part, int starts, std::uint32_t seed, Stacks& stacks,
   hierarchy.carry_back(separator, refiner, stacks);
 }
 
+/// Calls `task(k)` for k in [0, count).
+template <class Task>
+void run_tasks(int count, const Effort& effort, const Task& task) {
+  if (effort.threads > 1) {
+    tbb::parallel_for(0, count, task);
+  } else {
+    for (int k = 0; k < count; ++k) task(k);
+  }
+}
+
+void separate_coarse_graph(const Part& coarse, const Effort& effort, std::uint32_t seed,
+                           Stacks& stacks, Separator& separator) {
+  Scratch scratch(stacks);
+  std::vector<Separator> others(effort.tries - 1);
+  for (Separator& other : others) other = Separator(coarse.size, scratch);
+  run_tasks(effort.tries, effort, [&](int k) {
+    try_once(coarse, effort.starts, scramble(seed + k), stacks, k == 0 ? separator : others[k - 1]);
+  });
+  for (const Separator& other : others) keep_if_better(other, coarse.size, separator);
+}
+
 }  // namespace
 
-void separate_by_coarsening(const Part& part, const Effort& effort, std::uint32_t seed,
-                            Stacks& stacks, Separator& separator) {
+Winner separate_by_coarsening(const Part& part, const Effort& effort, std::uint32_t seed,
+                              Stacks& stacks, Separator& separator) {
   Scratch scratch(stacks);
   const Hierarchy shared(part, std::max(part.size / shared_reduction, 4 * coarsest_vertices),
                          effort, seed, scratch);
-  const Part& coarse = shared.coarsest();
-  std::vector<Separator> others(effort.tries - 1);
-  for (Separator& other : others) other = Separator(coarse.size, scratch);
-  const auto run = [&](int k) {
-    try_once(coarse, effort.starts, scramble(seed + k), stacks, k == 0 ? separator : others[k - 1]);
-  };
-  if (effort.threads > 1) {
-    tbb::parallel_for(0, effort.tries, run);
-  } else {
-    for (int k = 0; k < effort.tries; ++k) run(k);
-  }
-  for (const Separator& other : others) keep_if_better(other, coarse.size, separator);
-  Refiner refiner(part.size, scratch);
-  shared.carry_back(separator, refiner, stacks);
+  std::vector<Separator> levels(effort.searches);
+  for (Separator& level : levels) level = Separator(part.size, scratch);
+  run_tasks(levels.empty() ? 1 : 2, effort, [&](int task) {
+    if (task == 0) {
+      separate_coarse_graph(shared.coarsest(), effort, seed, stacks, separator);
+      Scratch own(stacks);
+      Refiner refiner(part.size, own);
+      shared.carry_back(separator, refiner, stacks);
+    } else {
+      const std::vector<Index> roots = remote_vertices(shared.coarsest(), effort.searches, stacks);
+      run_tasks(effort.searches, effort, [&](int k) {
+        separate_by_levels(part, shared.finest_vertex(roots[k]), stacks, levels[k]);
+      });
+    }
+  });
+
+  if (separator.count == 0 && is_usable(separator)) return Winner::coarsening;
+  const double coarsened_cost = separator_cost(separator.weight);
+  for (const Separator& level : levels) keep_if_better(level, part.size, separator);
+  return separator_cost(separator.weight) < coarsened_cost ? Winner::levels : Winner::coarsening;
 }
 
 }  // namespace sunder::dissection

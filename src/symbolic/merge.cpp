@@ -51,6 +51,8 @@ struct Group {
   /// When its last child ends, and when it does, on the critical path.
   double ready;
   double finish;
+  /// The child that finishes first, which may still merge with another.
+  Index last_child;
 
   [[nodiscard]] FrontSize size() const { return {pivots, border}; }
 };
@@ -73,7 +75,7 @@ class Merger {
     });
     std::vector<Index> roots;
     list_subtrees(0, supernodes.size(), roots);
-    merge_siblings(roots, 0);
+    merge_siblings(roots, 0, groups_[roots[0]].finish);
   }
 
   /// The supernode, always a later one, whose group this one joined, or `none`.
@@ -85,10 +87,14 @@ class Merger {
   void list_subtrees(Index begin, Index end, std::vector<Index>& roots) const {
     roots.clear();
     for (Index root = end - 1; root >= begin; root = first_[root] - 1) roots.push_back(root);
+    sort_by_finish(roots);
+  }
+
+  void sort_by_finish(std::vector<Index>& nodes) const {
     const auto later = [&](Index one, Index other) {
       return std::pair(groups_[one].finish, one) > std::pair(groups_[other].finish, other);
     };
-    if (!std::ranges::is_sorted(roots, later)) std::ranges::sort(roots, later);
+    if (!std::ranges::is_sorted(nodes, later)) std::ranges::sort(nodes, later);
   }
 
   /// How much of a delay to this subtree the whole tree feels. Its peers on the same level make the
@@ -104,8 +110,9 @@ class Merger {
     const FrontSize size = {one.pivots + other.pivots, border};
     const double added =
         model_.arithmetic(size) - model_.arithmetic(one.size()) - model_.arithmetic(other.size());
-    return {size.pivots, border, one.waste + other.waste + added, ready,
-            ready + model_.latency(size)};
+    return {
+        size.pivots, border, one.waste + other.waste + added, ready, ready + model_.latency(size),
+        none};
   }
 
   /// The work that `both` saves over its two parts, less that of its zeros. A front that grows by
@@ -129,11 +136,12 @@ class Merger {
     const Index rows = tree_.counts[first_column];
     const Index pivots = supernodes_.first_column[node + 1] - first_column;
     const double ready = children.empty() ? 0 : groups_[children[0]].finish;
-    groups_[node] = {pivots, rows - pivots, 0, ready,
-                     ready + model_.latency({pivots, rows - pivots})};
+    groups_[node] = {
+        pivots, rows - pivots, 0, ready, ready + model_.latency({pivots, rows - pivots}), none};
     joined_[node] = none;
     absorb_children(node, children);
-    if (children.size() > 1 && !absorb_all(node, children)) merge_siblings(children, rows);
+    if (children.size() > 1 && absorb_all(node, children)) children.clear();
+    merge_children(node, rows, children);
   }
 
   /// Leaves in `children` those that stay apart.
@@ -181,10 +189,25 @@ class Merger {
     return true;
   }
 
-  /// The borders of all the siblings lie within `rows` rows.
-  void merge_siblings(std::span<const Index> siblings, Index rows) {
-    if (siblings.empty()) return;
-    const double last_finish = groups_[siblings[0]].finish;
+  /// Small fronts that hang from different columns of a long separator become siblings only when
+  /// those columns merge. So each group hands its last child on to the group that absorbs it.
+  void merge_children(Index node, Index own_rows, std::vector<Index>& children) {
+    Group& parent = groups_[node];
+    const Index last_own = merge_siblings(children, own_rows, parent.ready);
+    children.clear();
+    if (last_own != none) children.push_back(last_own);
+    for (Index child = node - 1; child >= first_[node]; child = first_[child] - 1) {
+      const Index inherited = joined_[child] == node ? groups_[child].last_child : none;
+      if (inherited != none) children.push_back(inherited);
+    }
+    sort_by_finish(children);
+    parent.last_child = merge_siblings(children, parent.pivots + parent.border, parent.ready);
+  }
+
+  /// The borders of all the siblings lie within `rows` rows, and their parent waits until
+  /// `last_finish` in any case. Returns the last group, or `none`.
+  Index merge_siblings(std::span<const Index> siblings, Index rows, double last_finish) {
+    if (siblings.empty()) return none;
     Index open = siblings[0];
     for (const Index next : siblings.subspan(1)) {
       const Group& one = groups_[open];
@@ -202,6 +225,7 @@ class Merger {
         open = next;
       }
     }
+    return open;
   }
 
   const Elimination& tree_;

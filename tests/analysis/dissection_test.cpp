@@ -52,9 +52,10 @@ TEST(Separators, SeparateAnyWeightedGraph) {
     Scratch scratch(stacks);
     const Part part = whole_piece(graph, scratch).part;
     Separator separator(part.size, scratch);
-    separate_by_levels(part, 3, stacks, separator);
+    separate_by_levels(part, stacks, separator);
     expect_separates(graph, separator);
-    separate_by_coarsening(part, {.tries = 2, .starts = 3}, seed, stacks, separator);
+    separate_by_coarsening(part, {.tries = 2, .starts = 3, .searches = seed % 4}, seed, stacks,
+                           separator);
     expect_separates(graph, separator);
     EXPECT_TRUE(is_permutation(nested_dissection(graph), graph.size()));
   }
@@ -68,7 +69,7 @@ TEST(Separators, CoarseningFindsTheWaistOfAStrip) {
   const Part part = whole_piece(graph, scratch).part;
   for (const Matching matching : {Matching::greedy, Matching::handshake}) {
     Separator separator(part.size, scratch);
-    separate_by_coarsening(part, {4, 4, matching, 2}, 1, stacks, separator);
+    separate_by_coarsening(part, {4, 4, 0, matching, 2}, 1, stacks, separator);
     expect_separates(graph, separator);
     EXPECT_TRUE(is_usable(separator));
     EXPECT_LE(separator.count, 42);
@@ -80,7 +81,7 @@ TEST(Separators, LevelsCutACubeSmallerThanAnyPlaneOfItsAxes) {
   Stacks stacks;
   Scratch scratch(stacks);
   Separator separator(graph.size(), scratch);
-  separate_by_levels(whole_piece(graph, scratch).part, 2, stacks, separator);
+  separate_by_levels(whole_piece(graph, scratch).part, stacks, separator);
   expect_separates(graph, separator);
   EXPECT_TRUE(is_usable(separator));
   EXPECT_LE(separator.count, 300);
