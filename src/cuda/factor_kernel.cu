@@ -13,9 +13,10 @@ constexpr int resident_blocks = 3;
 template <class T>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     factor_kernel(const __grid_constant__ FactorView<T> factor,
-                  const __grid_constant__ FactorLaunch launch, int warp_elements) {
+                  const __grid_constant__ FactorLaunch launch) {
   static_assert(tile_task_elements<T> * sizeof(T) <= TileLimits{}.shared_bytes);
   static_assert(pipeline_stages * stage_elements<T> * sizeof(T) <= TileLimits{}.shared_bytes);
+  const int warp_elements = launch.shared_bytes / block_warps / static_cast<int>(sizeof(T));
   for (Index ticket; (ticket = draw_ticket(launch.ticket)) < launch.task_count;) {
     const FactorTask& task = launch.tasks[ticket];
     const FactorTask::Type type = task.type;
@@ -45,8 +46,7 @@ template <class T>
 void FactorKernels<T>::run(const FactorView<T>& factor, const FactorLaunch& launch,
                            const Card& card, Stream stream) {
   const int blocks = std::min(launch.task_count, card.multiprocessors * resident_blocks);
-  factor_kernel<T><<<blocks, block_threads, card.shared_bytes, stream>>>(
-      factor, launch, card.shared_bytes / block_warps / static_cast<int>(sizeof(T)));
+  factor_kernel<T><<<blocks, block_threads, launch.shared_bytes, stream>>>(factor, launch);
   check(cudaGetLastError());
 }
 

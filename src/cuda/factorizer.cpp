@@ -73,10 +73,12 @@ void Factorizer<T>::enqueue_stages(Stream stream) const {
   Index* const arrivals = arrays_.counters + launch_start.size();
   const auto launch = [&](Index number, Stream on) {
     const auto tasks = static_cast<Index>(launch_start[number + 1] - launch_start[number]);
-    FactorKernels<T>::run(view(),
-                          {plan_.arrays().factor_tasks + launch_start[number], tasks,
-                           arrays_.counters + number, arrivals, arrivals + tiles.fronts.size()},
-                          plan_.card(), on);
+    if (tasks == 0) return;
+    FactorKernels<T>::run(
+        view(),
+        {plan_.arrays().factor_tasks + launch_start[number], tasks, tiles.shared_bytes,
+         arrays_.counters + number, arrivals, arrivals + tiles.fronts.size()},
+        plan_.card(), on);
   };
 
   check(cudaMemsetAsync(arrays_.counters, 0, arrays_.counter_count * sizeof(Index), stream));
@@ -85,7 +87,11 @@ void Factorizer<T>::enqueue_stages(Stream stream) const {
     if (stage.large_front == none) continue;
     large_fronts_->factor(
         view(), tiles.fronts[stage.large_front],
-        [&](Index column, Stream on) { launch(stage.first_launch + 1 + column, on); }, stream);
+        [&](Index column, Stream on) {
+          launch(stage.first_launch + 1 + 2 * column, on);
+          launch(stage.first_launch + 2 + 2 * column, on);
+        },
+        stream);
   }
   ValueKernels<T>::finish(view(), stream);
 }

@@ -75,6 +75,8 @@ struct FactorView {
 struct FactorLaunch {
   const FactorTask* tasks;
   Index task_count;
+  /// Of a block, as the plan assumes.
+  int shared_bytes;
   Index* ticket;
   /// For each front, the signals from its children.
   Index* arrivals;
@@ -136,7 +138,7 @@ struct ColumnNorms {
 struct Card {
   int index = 0;
   int multiprocessors = 0;
-  /// The shared memory of a block of the factor kernel.
+  /// The most shared memory that a block of the factor kernel should take.
   int shared_bytes = 0;
 };
 
@@ -161,13 +163,19 @@ struct ValueKernels {
 template <class T>
 struct SweepKernels {
   static void prepare();
-  /// Copies the input to the work array.
-  static void read_input(const FactorView<T>& factor, const SweepLaunch<T>& launch, Stream stream);
   static void forward(const FactorView<T>& factor, const SweepLaunch<T>& launch, const Card& card,
                       Stream stream);
   static void backward(const FactorView<T>& factor, const SweepLaunch<T>& launch, const Card& card,
                        Stream stream);
 };
+
+/// Solves with the identity, between arrays whose rows are in the same order.
+template <class T>
+void copy_columns(const FactorView<T>& factor, const SweepLaunch<T>& launch, Stream stream);
+
+/// Copies the input to the work array.
+template <class T>
+void read_input(const FactorView<T>& factor, const SweepLaunch<T>& launch, Stream stream);
 
 /// Solves with a factor that is one tiny front. It needs no tasks and no work array.
 template <class T>

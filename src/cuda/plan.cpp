@@ -46,7 +46,7 @@ std::vector<std::uint32_t> diagonal_bits(const EntryMap& map) {
 }  // namespace
 
 Plan::Plan(std::shared_ptr<const Structure> structure, int scalar_bytes, MemorySource source,
-           TileLimits limits)
+           const TileLimits& limits)
     : structure_(std::move(structure)),
       scalar_bytes_(scalar_bytes),
       source_(std::move(source)),
@@ -54,7 +54,6 @@ Plan::Plan(std::shared_ptr<const Structure> structure, int scalar_bytes, MemoryS
   const DeviceScope scope(source_.device);
   const FrontTree& tree = structure_->tree;
   const EntryMap& map = structure_->entries;
-  limits.shared_bytes = card_.shared_bytes;
   tiles_ = plan_tiles(tree, scalar_bytes, limits);
   const std::vector<std::uint32_t> diagonal = diagonal_bits(map);
   bytes_ = upload(block_, source_, "the plan", [&](auto copy) {
@@ -97,7 +96,8 @@ const MatrixRowsView& Plan::matrix_rows() const {
 std::shared_ptr<const Plan> make_plan(std::shared_ptr<const Structure> structure, int scalar_bytes,
                                       int device, std::shared_ptr<Allocator> allocator) {
   return std::make_shared<Plan>(std::move(structure), scalar_bytes,
-                                MemorySource{device, std::move(allocator)});
+                                MemorySource{device, std::move(allocator)},
+                                TileLimits{.shared_bytes = describe_card(device).shared_bytes});
 }
 
 }  // namespace sunder::cuda

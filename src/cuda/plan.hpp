@@ -12,9 +12,8 @@ namespace sunder::cuda {
 
 class Plan {
  public:
-  /// `limits.shared_bytes` is replaced by the card's.
   Plan(std::shared_ptr<const Structure> structure, int scalar_bytes, MemorySource source,
-       TileLimits limits = {});
+       const TileLimits& limits);
 
   [[nodiscard]] const Structure& structure() const { return *structure_; }
   [[nodiscard]] int scalar_bytes() const { return scalar_bytes_; }

@@ -61,7 +61,7 @@ Card describe_card(int device) {
   const bool fits =
       attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) >= 3 * (roomy + overhead);
   return {device, attribute(cudaDevAttrMultiProcessorCount),
-          fits ? roomy : static_cast<int>(TileLimits{}.shared_bytes)};
+          fits ? roomy : TileLimits{}.shared_bytes};
 }
 
 int device_count() {

@@ -122,6 +122,8 @@ class SweepRun {
         .fault = holds_fault_ ? &factor_.status->held_sweep_fault : &outcome_->fault};
     if (tiny_) {
       sweep_tiny(factor_, launch, sweep_.forward, sweep_.backward, stream_);
+    } else if (!sweep_.forward && !sweep_.backward) {
+      copy_columns(factor_, launch, stream_);
     } else {
       sweep_tree(launch);
     }
@@ -147,7 +149,7 @@ class SweepRun {
     // One sweep in place would write rows that another task has yet to read.
     if (sweep_.forward != sweep_.backward && sweep_.input_order != sweep_.output_order &&
         launch.input.array.data == launch.output.array.data) {
-      SweepKernels<T>::read_input(factor_, launch, stream_);
+      read_input(factor_, launch, stream_);
       launch.input = {};
     }
     if (sweep_.forward) {

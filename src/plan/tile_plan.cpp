@@ -83,6 +83,7 @@ void count_signals(TilePlan& plan) {
 TilePlan plan_tiles(const FrontTree& tree, int scalar_bytes, const TileLimits& limits) {
   TilePlan plan;
   plan.tile = tile_rows(scalar_bytes);
+  plan.shared_bytes = limits.shared_bytes;
   plan.classes.resize(tree.fronts());
   for (Index f = 0; f < tree.fronts(); ++f) {
     plan.classes[f] = classify(tree.pivots(f), tree.border_rows(f), scalar_bytes, limits);

@@ -21,7 +21,7 @@ enum class FrontClass : std::uint8_t {
 /// Where one class of fronts ends and the next begins.
 struct TileLimits {
   /// The shared memory of a block.
-  Offset shared_bytes = 61 * 1024;
+  int shared_bytes = 61 * 1024;
   Index warp_rows = 48;
   Index block_border = 192;
   double large_flops = 3e10;
@@ -52,7 +52,8 @@ struct SweepTask {
 };
 
 /// Stages run one after another. Each is a launch of many fronts, or a large front: a launch that
-/// assembles it and one for each of its block columns.
+/// assembles it and two for each block column, its diagonal block and the rows below. The first of
+/// the two is a long chain of few tasks, and alone it leaves the card to the library's products.
 struct Stage {
   Index first_launch = 0;
   Index large_front = none;
@@ -67,6 +68,7 @@ struct FactorSchedule {
 
 struct TilePlan {
   Index tile = 0;
+  int shared_bytes = 0;
   std::vector<TiledFront> fronts;
   std::vector<FrontClass> classes;
   ChildShares children;

@@ -82,20 +82,23 @@ void end_launch(FactorSchedule& schedule) {
 void add_large_front(const TilePlan& plan, Index f, FactorSchedule& schedule) {
   const TiledFront& front = plan.fronts[f];
   const Index tiles = front.slices(plan.tile);
-  const auto launch = [&](Type type, Index first_column, Index end_column) {
+  const auto launch = [&](Type type, Index first_column, Index end_column, Index first_row,
+                          Index end_row) {
     for (Index column = first_column; column < end_column; ++column) {
-      for (Index row = column; row < tiles; ++row) {
+      for (Index row = std::max(column, first_row); row < end_row; ++row) {
         schedule.tasks.push_back(task_of(type, f, row, column));
       }
     }
     end_launch(schedule);
   };
   begin_stage(schedule, f);
-  launch(Type::assemble_tile, 0, tiles);
+  launch(Type::assemble_tile, 0, tiles, 0, tiles);
   const Index pivot_tiles = front.pivot_slices(plan.tile);
   const Index width = front.panel.width() / plan.tile;
   for (Index column = 0; column < pivot_tiles; column += width) {
-    launch(Type::resume_tile, column, std::min(column + width, pivot_tiles));
+    const Index end = std::min(column + width, pivot_tiles);
+    launch(Type::resume_tile, column, end, column, end);
+    launch(Type::resume_tile, column, end, end, tiles);
   }
 }
 

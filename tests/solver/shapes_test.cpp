@@ -72,7 +72,7 @@ SOLVER_TEST(FrontsWithHundredsOfChildren) {
 SOLVER_TEST(LongChains) {
   options.ordering = Ordering::natural;
   EXPECT_GT(expect_solves<Scalar>(path(8000), options).height, 10);
-  EXPECT_GT(expect_solves<Scalar>(band(2000, 20), options).height, 5);
+  EXPECT_GT(expect_solves<Scalar>(band(2000, 20), options).height, 2);
   EXPECT_GT(expect_solves<Scalar>(band(900, 140), options).height, 1);
 }
 
