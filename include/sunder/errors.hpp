@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
 #include "sunder/export.hpp"
+#include "sunder/report.hpp"
 
 namespace sunder {
 
@@ -49,6 +51,20 @@ class SUNDER_API NotPositiveDefiniteError : public NumericalError {
  private:
   std::int64_t row_;
   double pivot_;
+};
+
+class SUNDER_API SingularMatrixError : public NumericalError {
+ public:
+  SingularMatrixError(const std::string& message, std::int64_t rank, std::optional<Inertia> inertia)
+      : NumericalError(message), rank_(rank), inertia_(inertia) {}
+
+  [[nodiscard]] std::int64_t rank() const { return rank_; }
+  /// Empty unless the matrix is real symmetric or Hermitian.
+  [[nodiscard]] const std::optional<Inertia>& inertia() const { return inertia_; }
+
+ private:
+  std::int64_t rank_;
+  std::optional<Inertia> inertia_;
 };
 
 /// A solution overflowed, or its backward error is above `Options::tolerance`.

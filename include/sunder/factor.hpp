@@ -1,8 +1,10 @@
-/// A numeric factorization A[row_order][:, column_order] = LLᴴ, and all that it can give.
+/// A numeric factorization A[row_order][:, column_order] = LLᴴ, LDLᵀ, LDLᴴ or LU, and all that it
+/// can give. The factors are those of the caller's matrix, with any scaling folded in.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "sunder/analysis.hpp"
 #include "sunder/export.hpp"
@@ -15,6 +17,7 @@ enum class Trans { N, T, H };
 struct SolveOptions {
   Trans trans = Trans::N;
   /// Fill in the errors of the report, at the price of a product with A and a wait for the stream.
+  /// A solve that is refined or has a tolerance fills them in anyway.
   bool measure_errors = false;
   Stream stream = {};
 };
@@ -22,6 +25,26 @@ struct SolveOptions {
 struct SignedLogdet {
   std::complex<double> sign;
   double logdet;
+};
+
+/// L has a unit diagonal, except in Cholesky's factor. D is the identity for Cholesky and LU, and U
+/// is Lᴴ or Lᵀ for the symmetric kinds.
+enum class Part { L, D, U };
+
+/// Compressed columns with rising rows, counted from 0.
+template <ScalarType Scalar>
+struct CscMatrix {
+  std::vector<std::int64_t> column_start;
+  std::vector<std::int32_t> rows;
+  std::vector<Scalar> values;
+};
+
+/// The same in the caller's arrays, which may be on the device.
+template <ScalarType Scalar>
+struct CscOutput {
+  ArrayView<std::int64_t> column_start;
+  ArrayView<std::int32_t> rows;
+  ArrayView<Scalar> values;
 };
 
 /// The const members may run at once, from any threads and on any streams; `refactor` and `check`
@@ -43,8 +66,9 @@ class SUNDER_API Factor {
   Factor& operator=(Factor&&) noexcept;
   ~Factor();
 
-  /// Factors new values on the same pattern, and allocates nothing. If it fails, the calls that
-  /// need the factor are refused until a later one succeeds.
+  /// Factors new values on the same pattern. It allocates only for a kind that it has not run, or
+  /// for more delayed pivots than ever before. If it fails, the calls that need the factor are
+  /// refused until a later one succeeds.
   void refactor(ArrayView<const Scalar> values, Real shift = 0, Stream stream = {});
 
   /// Waits for `stream`, then throws the first failure that `Check::deferred` held back.
@@ -52,27 +76,40 @@ class SUNDER_API Factor {
 
   SolveReport solve(Input b, Output x, const SolveOptions& options = {}) const;
 
-  /// Solves with one factor alone. Both `b` and `x` are in pivot order. For Cholesky U is Lᴴ and D
-  /// is the identity.
+  /// Solves with one factor alone. Both `b` and `x` are in pivot order. See `Part`.
   void solve_L(Input b, Output x, Trans trans = Trans::N, Stream stream = {}) const;
   void solve_D(Input b, Output x, Stream stream = {}) const;
   void solve_U(Input b, Output x, Trans trans = Trans::N, Stream stream = {}) const;
 
-  /// x = PᵀL⁻ᴴz, whose covariance is A⁻¹ when z is white noise.
+  /// x = PᵀL⁻ᴴz, whose covariance is A⁻¹ when z is white noise. Cholesky only.
   void sample(Input z, Output x, Stream stream = {}) const;
 
-  /// log det A. This form returns it to the host, and so waits for `stream`.
+  /// log det A, which is refused unless the determinant is positive or zero. This form returns it
+  /// to the host, and so waits for `stream`.
   [[nodiscard]] double logdet(Stream stream = {}) const;
   /// This form writes it to an array of one element, which may be on the device.
   void logdet(ArrayView<double> out, Stream stream = {}) const;
   [[nodiscard]] SignedLogdet slogdet(Stream stream = {}) const;
 
-  /// The n pivots Lᵢᵢ², in pivot order.
+  /// The n pivots in their order: Lᵢᵢ², Dᵢᵢ or Uᵢᵢ. Refused if D has a 2×2 block.
   void diagonal(ArrayView<Scalar> out, Stream stream = {}) const;
 
   /// The row and the column of A, counted from 0, that each of the n pivots stands in.
   void row_order(ArrayView<std::int64_t> out, Stream stream = {}) const;
   void column_order(ArrayView<std::int64_t> out, Stream stream = {}) const;
+
+  /// One factor without its zeros, in pivot order. `entries` is the length of its rows and values.
+  [[nodiscard]] CscMatrix<Scalar> matrix(Part part, Stream stream = {}) const;
+  void matrix(Part part, const CscOutput<Scalar>& out, Stream stream = {}) const;
+  [[nodiscard]] std::int64_t entries(Part part, Stream stream = {}) const;
+
+  /// An estimate of ‖A‖₁‖A⁻¹‖₁ from below, at the price of a few solves.
+  [[nodiscard]] double condition(Stream stream = {}) const;
+  /// For each column, an estimated bound on ‖x − A⁻¹b‖∞ / ‖x‖∞.
+  [[nodiscard]] std::vector<double> error_bound(Input b, Input x, Trans trans = Trans::N,
+                                                Stream stream = {}) const;
+  /// Writes n − rank independent columns z with Az = 0. See `Options::allow_singular`.
+  void null_space(Output out, Stream stream = {}) const;
 
   /// Under `Check::deferred` the numeric fields are those of the last `check`.
   [[nodiscard]] const Report& report() const;

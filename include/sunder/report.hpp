@@ -63,6 +63,8 @@ struct SolveReport {
   /// ‖r‖∞ / ‖b‖∞
   std::optional<double> relative_residual;
   int refinement_steps = 0;
+  /// Of the factor that gave the answer: "double", "single" or "mixed".
+  std::string precision;
   std::vector<std::string> warnings;
   /// Empty when the call only enqueued its work.
   std::optional<double> seconds;
