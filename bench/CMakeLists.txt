@@ -14,6 +14,7 @@ endif()
 
 add_executable(sunder-bench main.cpp)
 target_link_libraries(sunder-bench PRIVATE sunder_bench_core CLI11::CLI11)
+add_subdirectory(ordering)
 
 # A peer is a plug-in, so that the benchmark also runs where the peer's libraries are missing.
 function(sunder_bench_peer name headers library)

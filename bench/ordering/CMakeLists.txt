@@ -1,0 +1,11 @@
+add_executable(sunder-bench-ordering main.cpp metis.cpp shapes.cpp)
+target_link_libraries(sunder-bench-ordering PRIVATE sunder_bench_core CLI11::CLI11)
+
+find_path(METIS_INCLUDE_DIR metis.h)
+find_library(METIS_LIBRARY metis)
+if(METIS_INCLUDE_DIR AND METIS_LIBRARY)
+  target_compile_definitions(sunder-bench-ordering PRIVATE SUNDER_BENCH_METIS)
+  target_include_directories(sunder-bench-ordering SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+  target_link_libraries(sunder-bench-ordering PRIVATE ${METIS_LIBRARY})
+  message(STATUS "Benchmark peer: ${METIS_LIBRARY}")
+endif()
