@@ -16,7 +16,7 @@ demo: configure
 	$(BUILD)/bin/sunder solve $(BUILD)/demo/stiffness.mtx $(BUILD)/demo/load.mtx -o $(BUILD)/demo/displacements.mtx
 
 test: all
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 300
 
 lint: configure
 	scripts/lint.sh $(BUILD) $(JOBS)
