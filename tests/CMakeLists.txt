@@ -11,6 +11,8 @@ function(sunder_tests folder)
 endfunction()
 sunder_tests(analysis sunder_structure)
 sunder_tests(io sunder_io)
+sunder_tests(scale sunder_structure)
+target_compile_options(test_scale PRIVATE -O0)
 
 # The tests of programs and scripts run them from Python.
 find_package(Python3 3.10 REQUIRED)

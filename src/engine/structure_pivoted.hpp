@@ -21,9 +21,10 @@ struct PivotedRequest {
   /// `Form::general` needs `Triangle::full`.
   Form form = Form::general;
   /// Unset, it matches only if the diagonal is weak.
-  std::optional<bool> matching;
+  std::optional<bool> matching = {};
   /// Gives every Aᵢᵢ an entry even if the caller stores none, as a shift needs. Once the columns
-  /// are permuted those entries lie off the diagonal and cost fill, which can be most of it.
+  /// are permuted those entries lie far from the diagonal, and can make the factor 25 times larger.
+  /// So leave it off, and analyze again when a shift meets a `none` in `diagonal_places`.
   bool whole_diagonal = true;
 };
 
@@ -43,8 +44,8 @@ struct PivotedStructure {
   /// entry. Empty with `column_order`: then it is the first entry of column k.
   std::vector<Offset> diagonal_places;
   /// For each pivot, the power of two that multiplies its row and its column. Matched entries
-  /// become at least 1/2, and none is above 2. Equal for the symmetric forms, and empty without
-  /// matching or without values.
+  /// become about 1/2 to 2, and no other is larger. Equal for the symmetric forms. Empty without
+  /// matching, without values, and if a power would be beyond the range of the scalar type.
   std::vector<int> row_exponents;
   std::vector<int> column_exponents;
 };
