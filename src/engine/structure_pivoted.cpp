@@ -148,7 +148,7 @@ struct Matched {
 };
 
 Matched match(const LevelMatrix& levels, HostValues values, Form form, bool may_pair) {
-  Matching matching = maximum_product_matching(levels);
+  RowMatching matching = maximum_product_matching(levels);
   Matched matched;
   if (!std::holds_alternative<std::monostate>(values)) {
     matched.exponents =

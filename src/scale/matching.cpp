@@ -23,7 +23,7 @@ class Matcher {
         row_scaling_(n_, 0),
         columns_(n_) {}
 
-  Matching run() && {
+  RowMatching run() && {
     scale_rows();
     scale_columns();
     match_greedily();
@@ -203,6 +203,6 @@ class Matcher {
 
 }  // namespace
 
-Matching maximum_product_matching(const LevelMatrix& matrix) { return Matcher(matrix).run(); }
+RowMatching maximum_product_matching(const LevelMatrix& matrix) { return Matcher(matrix).run(); }
 
 }  // namespace sunder

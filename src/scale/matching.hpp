@@ -8,7 +8,7 @@
 
 namespace sunder {
 
-struct Matching {
+struct RowMatching {
   /// The column of each row: always a permutation.
   std::vector<Index> columns;
   /// The structural rank: the rows whose matched entry is not zero.
@@ -21,6 +21,6 @@ struct Matching {
 /// Of equal entries it prefers the diagonal. If the matrix is structurally singular, as many rows
 /// as can be are matched, though not always to the largest product, and each chain of matched
 /// entries is closed into a cycle by a zero.
-Matching maximum_product_matching(const LevelMatrix& matrix);
+RowMatching maximum_product_matching(const LevelMatrix& matrix);
 
 }  // namespace sunder

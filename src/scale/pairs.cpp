@@ -82,7 +82,7 @@ class Pairer {
 
 }  // namespace
 
-std::vector<Index> find_pairs(const LevelMatrix& matrix, const Matching& matching) {
+std::vector<Index> find_pairs(const LevelMatrix& matrix, const RowMatching& matching) {
   std::vector<Index> mates(matrix.size(), none);
   std::vector<bool> seen(matrix.size(), false);
   std::vector<Index> cycle;

@@ -13,7 +13,7 @@ namespace sunder {
 /// Each row's mate, or `none`. Mates are neighbours in a cycle of the matching, and at least one of
 /// them has a weak diagonal once scaled. Each cycle is cut so as to pair the most weak rows, and
 /// then so that mates share the most columns.
-std::vector<Index> find_pairs(const LevelMatrix& matrix, const Matching& matching);
+std::vector<Index> find_pairs(const LevelMatrix& matrix, const RowMatching& matching);
 
 class PairedGraph {
  public:

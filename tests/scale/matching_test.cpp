@@ -31,7 +31,7 @@ std::pair<Index, double> best_worth(const Triplets& matrix) {
 }
 
 /// With full rank, these inequalities prove that no matching has a larger product.
-void expect_duals(const LevelMatrix& matrix, const Matching& matching) {
+void expect_duals(const LevelMatrix& matrix, const RowMatching& matching) {
   Order sorted = matching.columns;
   std::ranges::sort(sorted);
   ASSERT_EQ(sorted, natural_order(matrix.size()));
@@ -56,7 +56,7 @@ TEST(Matching, HasTheRankAndTheProductThatBruteForceFinds) {
     Triplets matrix = random_matrix(random, n, 25 + trial % 70, trial % 5 == 0 ? 300 : trial % 5);
     if (trial % 7 == 0 && !matrix.values.empty()) matrix.values[0] = 0;
     const LevelMatrix levels = matrix.as(trial % 4 == 0 ? Format::csc : Format::csr).levels();
-    const Matching matching = maximum_product_matching(levels);
+    const RowMatching matching = maximum_product_matching(levels);
     expect_duals(levels, matching);
     const auto [rank, product] = best_worth(matrix);
     ASSERT_EQ(matching.rank, rank);
@@ -87,7 +87,7 @@ TEST(Matching, TakesDenseRowsWhoseEntriesAreTheLargest) {
     for (Index k = 0; k < dense; ++k) matrix.add_both(n + k, i, 1e6 * random_value(random, 2));
   }
   const LevelMatrix levels = matrix.levels();
-  const Matching matching = maximum_product_matching(levels);
+  const RowMatching matching = maximum_product_matching(levels);
   EXPECT_EQ(matching.rank, n + dense);
   expect_duals(levels, matching);
 }
@@ -97,7 +97,7 @@ TEST(Matching, KeepsTheDiagonalAmongEqualEntriesAndInEmptyRows) {
   for (const Index i : {0, 2, 3, 5}) {
     for (const Index j : {0, 2, 3, 5}) matrix.add(i, j, i < j ? -3 : 3);
   }
-  const Matching matching = maximum_product_matching(matrix.levels());
+  const RowMatching matching = maximum_product_matching(matrix.levels());
   EXPECT_EQ(matching.columns, natural_order(6));
   EXPECT_EQ(matching.rank, 4);
 }
@@ -113,7 +113,7 @@ TEST(Exponents, BringMatchedEntriesNearOneAndNoOtherAbove) {
     const bool symmetric = trial % 2 == 0;
     const Triplets matrix = random_matrix(random, 20, 70, trial < 50 ? 3 : 300, symmetric);
     const LevelMatrix levels = matrix.levels(symmetric ? Reading::upper : Reading::whole);
-    const Matching matching = maximum_product_matching(levels);
+    const RowMatching matching = maximum_product_matching(levels);
     const Exponents exponents = exponents_of(levels, matching.scaling, symmetric, 1022);
     ASSERT_EQ(std::ssize(exponents.rows), matrix.n);
     EXPECT_TRUE(!symmetric || exponents.rows == exponents.columns);
@@ -167,7 +167,7 @@ TEST(Pairs, CoverTheWeakRowsOfACycleAndLeaveTheStrongOnesAlone) {
   EXPECT_EQ(find_pairs(levels, maximum_product_matching(levels)), Order({6, 2, 1, none, 5, 4, 0}));
 
   const LevelMatrix strong = Triplets{2, {0, 0, 1, 1}, {0, 1, 0, 1}, {0.5, 1, 1, 0.5}}.levels();
-  const Matching exchanged = maximum_product_matching(strong);
+  const RowMatching exchanged = maximum_product_matching(strong);
   EXPECT_EQ(exchanged.columns, Order({1, 0}));
   EXPECT_EQ(find_pairs(strong, exchanged), Order({none, none}));
 }
