@@ -47,9 +47,10 @@ __device__ __forceinline__ void place_entries(Team team, const FactorView<T>& fa
 
 /// The children that have rows in one strip.
 struct Shares {
-  const ChildShare* next;
-  const ChildShare* end;
+  const ChildShare* next = nullptr;
+  const ChildShare* end = nullptr;
 
+  Shares() = default;
   __device__ __forceinline__ Shares(const PlanView& plan, const TiledFront& front, Index strip)
       : next(plan.shares + __ldg(plan.strip_start + front.first_strip + strip)),
         end(plan.shares + __ldg(plan.strip_start + front.first_strip + strip + 1)) {}

@@ -53,22 +53,27 @@ class ColumnSweep {
     const Index tiles = front.slices(tile);
     Index* const progress = job_.progress(job_.f);
     Index ready = 0;
-    for (Index row = tiles - 1; row > row_; --row) {
-      const Slice below = front.slice(row, tile);
+    for (Index next = tiles - 1; next > row_; --next) {
+      const Slice below = front.slice(next, tile);
       const bool reads = threadIdx.x < below.size;
       Index pivot = front.first_pivot + below.position + threadIdx.x;
-      if (row >= pivot_tiles && reads) {
+      if (next >= pivot_tiles && reads) {
         pivot = __ldg(job_.border() + below.position - front.pivots + threadIdx.x);
       }
       const Lines<T> lines = panel_lines(job_.factor, front, below.position, rows_.position);
       load(lines.first, lines.leading, 1, below.size);
-      if (row < pivot_tiles) {
-        const Index needed = pivot_tiles - row;
+      if (next < pivot_tiles) {
+        const Index needed = pivot_tiles - next;
         if (ready < needed) ready = wait_for_progress(progress, progress, needed);
-      } else if (row == tiles - 1) {
+      } else if (next == tiles - 1) {
         job_.wait_for_ancestors();
       }
-      subtract<true>(row, reads ? *job_.work(pivot) : T{});
+      subtract<true>(next, reads ? *job_.work(pivot) : T{});
+    }
+#pragma unroll
+    for (int i = 0; i < own_rows; ++i) {
+      if (!job_.pivoted() || term(0) != 0 || row(i) >= rows_.size) continue;
+      if (const T* solved = job_.solved_above(rows_.position + row(i))) sum_[i] += *solved;
     }
     solve_diagonal<true>();
   }
@@ -109,7 +114,8 @@ class ColumnSweep {
         sum_[i] = *job_.work(pivot);
       } else {
         const Index at = __ldg(input.rows + pivot);
-        sum_[i] = job_.accept(input.array(at, job_.first_column()), at, job_.first_column());
+        if (at != none)
+          sum_[i] = job_.accept(input.array(at, job_.first_column()), at, job_.first_column());
       }
     }
   }
@@ -120,12 +126,8 @@ class ColumnSweep {
 #pragma unroll
     for (int i = 0; i < own_rows; ++i) {
       if (row(i) >= rows_.size) continue;
-      const Index strip = job_.front.slice_at(rows_.position + row(i), strip_size<T>);
-      const Shares shares(job_.factor.plan, job_.front, strip);
-      for (const ChildShare* share = shares.next + term(0); share < shares.end; share += sharers) {
-        const Index at = share->child_row(row(i) % strip_size<T>);
-        if (at != none) sum_[i] += *job_.vector(share->vector_start + at);
-      }
+      job_.each_handed(rows_.position + row(i), term(0), sharers,
+                       [&](const T* number) { sum_[i] += *number; });
     }
   }
 
@@ -167,6 +169,24 @@ class ColumnSweep {
     }
   }
 
+  /// By one warp, whose lanes own the rows in turn.
+  template <bool Adjoint>
+  __device__ __forceinline__ void substitute(const Triangle<T>& l, T* x) const {
+    for (int done = 0; done < rows_.size; ++done) {
+      const int k = Adjoint ? rows_.size - 1 - done : done;
+      const T solved = x[k] * (1 / real_part(l(k, k)));
+      __syncwarp();
+      for (int i = lane(); i < rows_.size; i += warp_threads) {
+        if (i == k) {
+          x[i] = solved;
+        } else if (Adjoint == (i < k)) {
+          x[i] = multiply_add(Adjoint ? -conjugate(l(k, i)) : -l(i, k), solved, x[i]);
+        }
+      }
+      __syncwarp();
+    }
+  }
+
   /// Leaves the solved rows in the work array and at the start of shared memory.
   template <bool Adjoint>
   __device__ __forceinline__ void solve_diagonal() {
@@ -178,7 +198,7 @@ class ColumnSweep {
     wait_for_copies();
     T* const work = job_.own_work(rows_.position);
     if (substitute_) {
-      if (threadIdx.x == 0) substitute_column<Adjoint>(triangle, rows_.size, x, 1);
+      if (warp() == 0) substitute<Adjoint>(triangle, x);
       __syncthreads();
       if (threadIdx.x < rows_.size) work[threadIdx.x] = x[threadIdx.x];
       return;

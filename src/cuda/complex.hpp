@@ -33,6 +33,9 @@ struct alignas(2 * sizeof(Real)) Complex {
   }
   SUNDER_HOST_DEVICE friend Complex operator-(Complex a) { return {-a.re, -a.im}; }
   SUNDER_HOST_DEVICE friend Complex operator*(Complex a, Real b) { return {a.re * b, a.im * b}; }
+  SUNDER_HOST_DEVICE friend Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
   SUNDER_HOST_DEVICE friend bool operator==(Complex a, Complex b) {
     return a.re == b.re && a.im == b.im;
   }

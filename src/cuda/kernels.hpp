@@ -84,11 +84,26 @@ struct FactorLaunch {
   Index* progress;
 };
 
-/// The caller's columns, or a staged copy of them. `rows[k]` is the row of pivot k.
+/// The caller's columns, or a staged copy of them. `rows[k]` is the row of pivot k, or `none` for a
+/// slot that was delayed.
 template <class T>
 struct CallerColumns {
   Strided<T> array;
   const Index* rows = nullptr;
+};
+
+/// What pivoting adds to a sweep; all null without it. A front's `pivots` then count its *slots*:
+/// its fully summed rows, in the order that it left them. The delayed ones come last, and their
+/// columns are those of the identity. A sweep's work array has a row for each slot.
+struct Slots {
+  /// The fronts as the analysis planned them.
+  const TiledFront* planned = nullptr;
+  /// Each slot's position in its planned front, or -1 - s if it was slot s of a child.
+  const Index* origins = nullptr;
+  /// Where a delayed slot went.
+  const Index* parent_slots = nullptr;
+  /// Replaces `SweepLaunch::task_count`. The tasks of a backward sweep are then listed in reverse.
+  const Index* task_count = nullptr;
 };
 
 /// One slab of a sweep. Its columns are cut into strips, and each strip has a row-major work array
@@ -106,6 +121,7 @@ struct SweepLaunch {
 
   const SweepTask* tasks = nullptr;
   Index task_count = 0;
+  Slots slots = {};
   /// The columns of a strip: 1, or those of a tile.
   Index strip_width = 1;
   Index strips = 0;

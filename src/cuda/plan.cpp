@@ -3,36 +3,11 @@
 #include <algorithm>
 
 #include "cuda/backend.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/upload.hpp"
 #include "plan/matrix_rows.hpp"
 
 namespace sunder::cuda {
 namespace {
-
-/// Runs `place(copy)` twice, where `copy(vector)` gives the vector's address on the device: first
-/// to measure `block`, then to fill it. Returns its bytes, when the copies have arrived.
-template <class Place>
-Offset upload(std::optional<LastingBlock>& block, const MemorySource& source, const char* purpose,
-              Place place) {
-  Cutter cutter;
-  const auto cut = [&]<class T, class Source>(const std::vector<T, Source>& array) {
-    return array.empty() ? nullptr : cutter.take<T>(std::ssize(array));
-  };
-  place(cut);
-  const OwnedStream stream = make_stream();
-  block.emplace(source, cutter.bytes(), stream.get(), purpose);
-  cutter = Cutter(block->data());
-  place([&]<class T, class Source>(const std::vector<T, Source>& array) {
-    T* const copy = cut(array);
-    if (copy != nullptr) {
-      check(cudaMemcpyAsync(copy, array.data(), array.size() * sizeof(T), cudaMemcpyHostToDevice,
-                            stream.get()));
-    }
-    return copy;
-  });
-  check(cudaStreamSynchronize(stream.get()));
-  return cutter.bytes();
-}
 
 std::vector<std::uint32_t> diagonal_bits(const EntryMap& map) {
   std::vector<std::uint32_t> bits(ceil_div(map.positions.size(), 32));

@@ -27,6 +27,7 @@ struct CallerAccess {
   __device__ __forceinline__ bool spoiled() const { return factor.status->fault != 0; }
 
   __device__ __forceinline__ void write(T value, Index row, Offset column, bool is_spoiled) const {
+    if (row == none) return;
     if (is_spoiled) {
       value = T(NAN);
     } else if (!is_finite(value)) {
@@ -71,6 +72,37 @@ struct SweepJob : CallerAccess<T> {
   /// Counts the border tiles of a front's children that are written.
   __device__ __forceinline__ Index* arrivals(Index of) const {
     return this->launch.arrivals + Offset{of} * this->launch.strips + strip;
+  }
+
+  __device__ __forceinline__ bool pivoted() const { return this->launch.slots.origins != nullptr; }
+
+  /// Calls `add(row of numbers)` for each `step`-th term, from `first`, that the children hand to a
+  /// position in a forward sweep.
+  template <class Add>
+  __device__ __forceinline__ void each_handed(Index position, int first, int step, Add add) const {
+    constexpr int size = strip_size<T>;
+    const TiledFront* planned = &front;
+    if (pivoted() && position < front.pivots) {
+      planned = this->launch.slots.planned + f;
+      position = this->launch.slots.origins[front.first_pivot + position];
+      if (position < 0) {
+        if (first == 0) add(work(-1 - position));
+        return;
+      }
+    }
+    const Shares shares(this->factor.plan, *planned, planned->slice_at(position, size));
+    const int row = (position < planned->pivots ? position : position - planned->pivots) % size;
+    for (const ChildShare* share = shares.next + first; share < shares.end; share += step) {
+      const Index at = share->child_row(row);
+      if (at != none) add(vector(share->vector_start + at));
+    }
+  }
+
+  /// The solution in a delayed slot, once the ancestors are solved; null for any other slot.
+  __device__ __forceinline__ const T* solved_above(Index position) const {
+    const Index slot = front.first_pivot + position;
+    if (this->launch.input.rows[slot] != none) return nullptr;
+    return work(this->launch.slots.parent_slots[slot]);
   }
 
   /// A barrier, after which all the front's border rows are solved.

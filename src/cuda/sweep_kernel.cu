@@ -15,8 +15,11 @@ __global__ void __launch_bounds__(block_threads, Sweep::resident_blocks)
                  const __grid_constant__ SweepLaunch<T> launch) {
   const Team team = whole_block();
   const bool has_output = launch.output.array.data != nullptr;
-  for (Index ticket; (ticket = draw_ticket(launch.ticket)) < launch.task_count * launch.strips;) {
-    const SweepTask task = launch.tasks[ticket / launch.strips];
+  const bool pivoted = launch.slots.task_count != nullptr;
+  const Index tasks = pivoted ? *launch.slots.task_count : launch.task_count;
+  for (Index ticket; (ticket = draw_ticket(launch.ticket)) < tasks * launch.strips;) {
+    const Index number = ticket / launch.strips;
+    const SweepTask task = launch.tasks[pivoted && !Forward ? tasks - 1 - number : number];
     const TiledFront& front = keep_front(factor.plan.fronts + task.front);
     const typename Sweep::Job job = {{factor, launch}, front, task.front, ticket % launch.strips};
     if constexpr (Forward) {

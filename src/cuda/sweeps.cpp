@@ -7,9 +7,6 @@
 namespace sunder::cuda {
 namespace {
 
-/// Up to this many columns are swept one by one, side by side.
-constexpr Offset most_single_columns = 3;
-
 struct SweepOutcome {
   FaultKey fault;
   SolutionErrors errors;
@@ -32,20 +29,14 @@ class SweepRun {
         stages_output_(sweep.output_memory == Memory::host),
         waits_(!timing.deferred || stages_input_ || stages_output_),
         holds_fault_(timing.deferred),
-        strip_width_(tiny_ || sweep.columns <= most_single_columns ? 1 : plan.tiles().tile) {}
+        strip_width_(tiny_ ? 1 : strip_width_for(sweep.columns, plan.tiles().tile)) {}
 
   SweepOutcome run() {
-    const Offset budget =
-        std::max(slab_bytes, plan_.tiles().factor_elements * static_cast<Offset>(sizeof(T)));
-    Offset strips = 0;
     std::optional<Workspace> workspace;
-    for (Offset slabs = 1;; slabs += 1 + slabs / 4) {
-      strips = ceil_div(ceil_div(sweep_.columns, strip_width_), slabs);
-      const Offset bytes = cut(nullptr, strips);
-      if (bytes > budget && strips > 1) continue;
-      if (workspace.emplace(plan_.source(), bytes, stream_).data() != nullptr) break;
-      if (strips == 1) throw_no_room(plan_.source(), bytes, "the workspace of a solve");
-    }
+    const Offset strips = take_slab(
+        workspace, plan_.source(), ceil_div(sweep_.columns, strip_width_),
+        plan_.tiles().factor_elements * static_cast<Offset>(sizeof(T)),
+        [&](Offset count) { return cut(nullptr, count); }, stream_);
     cut(workspace->data(), strips);
     for (Offset first = 0; first < sweep_.columns; first += strips * strip_width_) {
       run_slab(first, std::min(strips * strip_width_, sweep_.columns - first));
@@ -196,6 +187,17 @@ class SweepRun {
 };
 
 }  // namespace
+
+Offset take_slab(std::optional<Workspace>& workspace, const MemorySource& source, Offset strips,
+                 Offset panel_bytes, const std::function<Offset(Offset)>& bytes_of, Stream stream) {
+  for (Offset slabs = 1;; slabs += 1 + slabs / 4) {
+    const Offset taken = ceil_div(strips, slabs);
+    const Offset bytes = bytes_of(taken);
+    if (bytes > std::max(slab_bytes, panel_bytes) && taken > 1) continue;
+    if (workspace.emplace(source, bytes, stream).data() != nullptr) return taken;
+    if (taken == 1) throw_no_room(source, bytes, "the workspace of a solve");
+  }
+}
 
 template <class T>
 Fault run_sweep(const Plan& plan, const FactorView<T>& factor, const Sweep<T>& sweep,

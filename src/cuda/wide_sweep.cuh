@@ -23,9 +23,16 @@ class WideSweep {
     const Index pivot_tiles = front.pivot_slices(tile);
     if (row_ < pivot_tiles) read_right_side();
     const Index position = rows_.position + (busy() ? quarter_row<T>() : 0);
-    const Shares shares(job_.factor.plan, front, front.slice_at(position, strip_size<T>));
+    const bool by_rows = job_.pivoted() && row_ < pivot_tiles;
+    const Shares shares =
+        by_rows ? Shares()
+                : Shares(job_.factor.plan, front, front.slice_at(position, strip_size<T>));
     whole_block().wait(job_.arrivals(job_.f), in_step ? 0 : front.awaited_in_sweep);
-    if (busy()) add_vectors(shares);
+    if (by_rows) {
+      add_by_rows([&](Index at, auto add) { job_.each_handed(at, 0, 1, add); });
+    } else if (busy()) {
+      add_vectors(shares);
+    }
 
     const Index end = min(row_, pivot_tiles);
     Index* const progress = job_.progress(job_.f);
@@ -57,6 +64,12 @@ class WideSweep {
         __syncthreads();
       }
       subtract_below(front.pivots + first, count, [&](int k) { return job_.work(border[k]); });
+    }
+
+    if (job_.pivoted()) {
+      add_by_rows([&](Index at, auto add) {
+        if (const T* solved = job_.solved_above(at)) add(solved);
+      });
     }
 
     const Index pivot_tiles = front.pivot_slices(tile);
@@ -126,7 +139,10 @@ class WideSweep {
     }
     const Index* rows = input.rows + job_.front.first_pivot + rows_.position + quarter_row<T>();
     const Offset first_column = job_.first_column() + quarter_column<T>();
-    each([&](int i, int j, T& value) { value = input.array(__ldg(rows + i), first_column + j); });
+    each([&](int i, int j, T& value) {
+      const Index row = __ldg(rows + i);
+      if (row != none) value = input.array(row, first_column + j);
+    });
     bool finite = true;
     each([&](int, int, T value) { finite &= is_finite(value); });
     if (finite && !job_.launch.conjugated) return;
@@ -143,6 +159,23 @@ class WideSweep {
         if (row != none) value = first[Offset{row} * tile + j];
       });
       sum_ += part;
+    }
+  }
+
+  /// `terms(position, add)` calls `add` with each row of numbers that a position gains.
+  template <class Terms>
+  __device__ __forceinline__ void add_by_rows(Terms terms) {
+#pragma unroll
+    for (int i = 0; i < sum_.own_rows; ++i) {
+      const int row = quarter_row<T>() + sum_.row(i);
+      if (row >= rows_.size) continue;
+      terms(rows_.position + row, [&](const T* numbers) {
+#pragma unroll
+        for (int j = 0; j < sum_.own_columns; ++j) {
+          const int column = quarter_column<T>() + sum_.column(j);
+          if (column < columns_) sum_.value[i][j] += numbers[column];
+        }
+      });
     }
   }
 

@@ -83,6 +83,7 @@ class PivotBlock {
   using Real = RealPart<T>;
 
  public:
+  PivotBlock() = default;
   SUNDER_HOST_DEVICE PivotBlock(T first, T below, T second, Form form)
       : size_(magnitude(below)),
         first_(first * (1 / size_)),

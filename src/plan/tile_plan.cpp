@@ -38,9 +38,7 @@ void place_panels(const FrontTree& tree, int scalar_bytes, const TileLimits& lim
   for (const Front& placed : layout.fronts) {
     TiledFront& front = plan.fronts.emplace_back(TiledFront{placed});
     front.inverse_start = plan.inverse_elements;
-    const Index ragged = front.pivots % plan.tile;
-    plan.inverse_elements +=
-        Offset{front.pivots - ragged} * plan.tile + Offset{ragged} * round_up(ragged, alignment);
+    plan.inverse_elements += inverse_elements(front.pivots, scalar_bytes);
   }
 }
 
@@ -80,7 +78,7 @@ void count_signals(TilePlan& plan) {
 
 }  // namespace
 
-TilePlan plan_tiles(const FrontTree& tree, int scalar_bytes, const TileLimits& limits) {
+TilePlan place_tiles(const FrontTree& tree, int scalar_bytes, const TileLimits& limits) {
   TilePlan plan;
   plan.tile = tile_rows(scalar_bytes);
   plan.shared_bytes = limits.shared_bytes;
@@ -92,6 +90,11 @@ TilePlan plan_tiles(const FrontTree& tree, int scalar_bytes, const TileLimits& l
   place_updates(tree, plan);
   count_signals(plan);
   plan.children = find_child_shares(tree, plan.fronts, plan.tile / 2);
+  return plan;
+}
+
+TilePlan plan_tiles(const FrontTree& tree, int scalar_bytes, const TileLimits& limits) {
+  TilePlan plan = place_tiles(tree, scalar_bytes, limits);
   plan.factor = schedule_factor(plan);
   plan.forward = schedule_forward(plan);
   plan.backward = schedule_backward(plan);

@@ -24,7 +24,7 @@ struct TileLimits {
   int shared_bytes = 61 * 1024;
   Index warp_rows = 48;
   Index block_border = 192;
-  double large_flops = 3e10;
+  double large_flops = 1.5e11;
   /// A large front has block columns of `1 << large_shift` columns, and at least one whole one.
   Index large_shift = 9;
 };
@@ -82,6 +82,8 @@ struct TilePlan {
   Index tile_counters = 0;
 };
 
+/// All but the lists of tasks.
+TilePlan place_tiles(const FrontTree& tree, int scalar_bytes, const TileLimits& limits);
 TilePlan plan_tiles(const FrontTree& tree, int scalar_bytes, const TileLimits& limits);
 
 }  // namespace sunder

@@ -117,9 +117,6 @@ std::vector<std::vector<Index>> fronts_by_level(const TilePlan& plan) {
   return levels;
 }
 
-/// A front of one pivot tile and at most this many tiles in all is one task of a forward sweep.
-constexpr Index whole_front_tiles = 3;
-
 }  // namespace
 
 FactorSchedule schedule_factor(const TilePlan& plan) {
@@ -155,7 +152,7 @@ std::vector<SweepTask> schedule_forward(const TilePlan& plan) {
     const Index tiles = front.slices(plan.tile);
     const Index pivot_tiles = front.pivot_slices(plan.tile);
     Index end = first_wave[f] + 1;
-    if (pivot_tiles == 1 && tiles <= whole_front_tiles) {
+    if (is_swept_whole(pivot_tiles, tiles)) {
       waves[first_wave[f]].push_back({f, 0, tiles});
     } else {
       for (Index tile = 0; tile < tiles; ++tile) {

@@ -20,6 +20,18 @@ SUNDER_HOST_DEVICE constexpr Index column_alignment(std::size_t scalar_bytes) {
   return static_cast<Index>(32 / scalar_bytes);
 }
 
+/// The inverses of a front's diagonal tiles lie one after another, each square.
+SUNDER_HOST_DEVICE Offset inverse_elements(Index pivots, std::size_t scalar_bytes) {
+  const Index ragged = pivots % tile_rows(scalar_bytes);
+  return Offset{pivots - ragged} * tile_rows(scalar_bytes) +
+         Offset{ragged} * round_up(ragged, column_alignment(scalar_bytes));
+}
+
+/// A front of one pivot tile and at most three tiles in all is one task of a forward sweep.
+SUNDER_HOST_DEVICE bool is_swept_whole(Index pivot_tiles, Index tiles) {
+  return pivot_tiles == 1 && tiles <= 3;
+}
+
 /// Consecutive rows of a front. Pivots and border are cut apart, so no slice holds both.
 struct Slice {
   Index position;

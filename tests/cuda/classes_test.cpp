@@ -86,12 +86,12 @@ TYPED_TEST(Classes, Blocks) { this->expect_solves(small_fronts, no_warps, FrontC
 TYPED_TEST(Classes, Tiles) { this->expect_solves(small_fronts, only_tiles, FrontClass::tiled); }
 
 TYPED_TEST(Classes, LargeFrontsAboveAndBelowOthers) {
-  this->expect_solves({{1, 661}, {2, 40, 300}, {2, 259, 141}, {2, 11, 200}}, early_large,
+  this->expect_solves({{1, 401}, {2, 40, 150}, {1, 259, 141}, {2, 11, 200}}, early_large,
                       FrontClass::large);
 }
 
 TYPED_TEST(Classes, EachNamesThePivotThatFails) {
-  const Matrix good = dominant(front_tree({{1, 300}, {4, 10, 12}}), this->field);
+  const Matrix good = dominant(front_tree({{1, 300}, {3, 21, 30}, {7, 9, 17}, {3, 2, 5}}), this->field);
   for (const auto& [limits, wanted] :
        {std::pair{many_warps, FrontClass::warp}, std::pair{no_warps, FrontClass::block},
         std::pair{only_tiles, FrontClass::tiled}, std::pair{early_large, FrontClass::large}}) {

@@ -1,0 +1,195 @@
+#include "cuda/pivoted_backend.hpp"
+
+#include <array>
+
+#include "cuda/pivoted_storage.hpp"
+#include "cuda/runtime.hpp"
+#include "cuda/sweeps.hpp"
+
+namespace sunder::cuda {
+namespace {
+
+template <class T>
+std::vector<T> download(const T* on_device, Offset count, Stream stream) {
+  std::vector<T> values(count);
+  if (count == 0) return values;
+  check(
+      cudaMemcpyAsync(values.data(), on_device, count * sizeof(T), cudaMemcpyDeviceToHost, stream));
+  check(cudaStreamSynchronize(stream));
+  return values;
+}
+
+template <class Scalar>
+class GpuPivotedBackend final : public PivotedBackend<Scalar> {
+  using T = OnDevice<Scalar>;
+
+ public:
+  GpuPivotedBackend(std::shared_ptr<const PivotedPlan> plan, Stream stream)
+      : plan_(std::move(plan)), storage_(*plan_, stream) {
+    PivotingKernel<T>::prepare();
+    PivotedFinish<T>::prepare();
+    SweepKernels<T>::prepare();
+    Workspace::prepare(plan_->source);
+  }
+
+  std::optional<PivotSummary> factor(const Scalar* lower, const Scalar* upper,
+                                     const PivotRules& rules, Offset memory_limit,
+                                     Timing timing) override {
+    const DeviceScope scope(plan_->source.device);
+    for (;;) {
+      storage_.begin(reinterpret_cast<const T*>(lower), reinterpret_cast<const T*>(upper), rules,
+                     timing.stream);
+      PivotingKernel<T>::run(view(), timing.stream);
+      PivotedFinish<T>::run(view(), timing.stream);
+      if (timing.deferred) return std::nullopt;
+      const PivotSummary summary = fetch(view().summary, timing.stream);
+      if (summary.out_of_room == 0) return summary;
+      storage_.grow(fetch(view().usage, timing.stream), memory_limit, timing.stream);
+    }
+  }
+
+  void sweep(const PivotedSweep<Scalar>& sweep, Stream stream) const override {
+    if (sweep.columns == 0) return;
+    const DeviceScope scope(plan_->source.device);
+    const Strided<T> x = {reinterpret_cast<T*>(sweep.x.data), sweep.x.row_stride,
+                          sweep.x.column_stride};
+    const int first_side = sweep.transposed ? 1 : 0;
+    if (sweep.lower) sweep_side(first_side, true, x, sweep.columns, stream);
+    PivotedFinish<T>::solve_diagonal(view(), x, sweep.columns, sweep.diagonal, stream);
+    if (sweep.upper) sweep_side(1 - first_side, false, x, sweep.columns, stream);
+  }
+
+  [[nodiscard]] PivotArrays<Scalar> arrays() const override {
+    return {view().sides[0].final_variables, view().sides[1].final_variables,
+            reinterpret_cast<const Scalar*>(view().final_diagonal),
+            reinterpret_cast<const Scalar*>(view().final_below), view().summary};
+  }
+
+  void copy_panels(const std::function<void(const PanelCopy<Scalar>&)>& visit,
+                   Stream stream) const override {
+    const DeviceScope scope(plan_->source.device);
+    const FrontTree& tree = plan_->structure->tree;
+    const Usage usage = fetch(view().usage, stream);
+    const auto fronts = download(view().fronts, tree.fronts(), stream);
+    const auto progress = download(view().progress, tree.fronts(), stream);
+    std::array<HostSide, 2> sides;
+    for (int s = 0; s < plan_->sides; ++s)
+      sides[s].fetch_from(view().sides[s], usage, view().n, stream);
+    for (Index f = 0; f < tree.fronts(); ++f) {
+      const Index pivots = progress[f].eliminated;
+      if (pivots == 0) continue;
+      for (int s = 0; s < plan_->sides; ++s) sides[s].pack(fronts[f], pivots, tree.border(f));
+      visit({progress[f].first_final, pivots, sides[0].rows, sides[1].rows, sides[0].columns,
+             sides[1].columns});
+    }
+  }
+
+  [[nodiscard]] Offset bytes() const override { return storage_.bytes(); }
+
+ private:
+  /// One side on the host, and one of its fronts packed.
+  struct HostSide {
+    std::vector<Scalar> panels;
+    std::vector<Index> variables;
+    std::vector<Index> finals;
+    std::vector<Index> rows;
+    std::vector<Scalar> columns;
+
+    void fetch_from(const Side<T>& side, const Usage& usage, Index n, Stream stream) {
+      panels = download(reinterpret_cast<const Scalar*>(side.factor.panels),
+                        static_cast<Offset>(usage.elements), stream);
+      variables = download(side.variables, static_cast<Offset>(usage.slots), stream);
+      finals.resize(n);
+      Index final = 0;
+      for (const Index variable : download(side.final_variables, n, stream)) {
+        finals[variable] = final++;
+      }
+    }
+
+    void pack(const Front& front, Index pivots, std::span<const Index> border) {
+      rows.clear();
+      for (Index k = 0; k < front.pivots; ++k)
+        rows.push_back(finals[variables[front.first_pivot + k]]);
+      for (const Index variable : border) rows.push_back(finals[variable]);
+      const Offset height = std::ssize(rows);
+      columns.assign(height * pivots, Scalar{});
+      for (Index j = 0; j < pivots; ++j) {
+        for (Index i = j + 1; i < height; ++i) {
+          columns[i + j * height] = panels[front.panel.at(front.panel_row(i), j)];
+        }
+      }
+    }
+  };
+
+  [[nodiscard]] const PivotedView<T>& view() const { return storage_.view(); }
+
+  /// Solves with a side, or with its transpose; the adjoint, in the Hermitian form.
+  void sweep_side(int s, bool forward, Strided<T> x, Offset columns, Stream stream) const {
+    const Side<T>& side = view().sides[s];
+    const Usage* const usage = view().usage;
+    SweepLaunch<T> launch = {
+        .input = {},
+        .output = {},
+        .conjugated = is_complex<T> && !forward && view().rules.form != Form::hermitian,
+        .tasks = forward ? view().forward_tasks : view().backward_tasks,
+        .task_count = static_cast<Index>(storage_.task_room()),
+        .slots = {view().planned, side.origins, side.parent_slots,
+                  forward ? &usage->forward_tasks : &usage->backward_tasks},
+        .strip_width = strip_width_for(columns, tile_rows(sizeof(T))),
+        .vector_rows = forward ? plan_->vector_rows : 0};
+    const Offset width = launch.strip_width;
+    const auto cut = [&](void* block, Offset strips) {
+      Cutter cutter(block);
+      launch.fault = cutter.take<FaultKey>(1);  // Never read: the engine checks what it gets.
+      launch.ticket = cutter.take<Index>(1);
+      launch.arrivals = cutter.take<Index>(strips * view().front_count);
+      launch.progress = cutter.take<Index>(strips * view().front_count);
+      launch.work = cutter.take<T>(strips * width * view().slot_room);
+      launch.vectors = cutter.take<T>(strips * width * launch.vector_rows);
+      return cutter.bytes();
+    };
+    std::optional<Workspace> workspace;
+    const Offset strips = take_slab(
+        workspace, plan_->source, ceil_div(columns, width),
+        view().element_room * static_cast<Offset>(sizeof(T)),
+        [&](Offset count) { return cut(nullptr, count); }, stream);
+    cut(workspace->data(), strips);
+
+    char* const zeros = static_cast<char*>(workspace->data());
+    for (Offset first = 0; first < columns; first += strips * width) {
+      check(cudaMemsetAsync(zeros, 0, reinterpret_cast<char*>(launch.work) - zeros, stream));
+      const Strided<T> slab = x.from_column(first);
+      launch.input = {{slab.data, slab.row_stride, slab.column_stride}, view().finals};
+      launch.output = {slab, view().finals};
+      launch.columns = std::min(strips * width, columns - first);
+      launch.strips = static_cast<Index>(ceil_div(launch.columns, width));
+      const auto run = forward ? SweepKernels<T>::forward : SweepKernels<T>::backward;
+      run(side.factor, launch, plan_->card, stream);
+    }
+  }
+
+  std::shared_ptr<const PivotedPlan> plan_;
+  PivotedStorage<T> storage_;
+};
+
+}  // namespace
+
+Offset peak_bytes(const PivotedPlan& plan) {
+  if (plan.scalar_bytes == sizeof(float)) return PivotedStorage<float>::first_bytes(plan);
+  if (plan.scalar_bytes == sizeof(double)) return PivotedStorage<double>::first_bytes(plan);
+  return PivotedStorage<Complex<double>>::first_bytes(plan);
+}
+
+template <class Scalar>
+std::unique_ptr<PivotedBackend<Scalar>> make_pivoted_backend(
+    std::shared_ptr<const PivotedPlan> plan, Stream stream) {
+  const DeviceScope scope(plan->source.device);
+  return std::make_unique<GpuPivotedBackend<Scalar>>(std::move(plan), stream);
+}
+
+#define SUNDER_INSTANTIATE(Scalar)                                       \
+  template std::unique_ptr<PivotedBackend<Scalar>> make_pivoted_backend( \
+      std::shared_ptr<const PivotedPlan>, Stream);
+SUNDER_FOR_EACH_SCALAR(SUNDER_INSTANTIATE)
+
+}  // namespace sunder::cuda

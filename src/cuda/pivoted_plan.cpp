@@ -1,0 +1,55 @@
+#include "cuda/pivoted_plan.hpp"
+
+#include <cmath>
+
+#include "cuda/pivoted_backend.hpp"
+#include "cuda/upload.hpp"
+
+namespace sunder::cuda {
+
+PivotedPlan::PivotedPlan(std::shared_ptr<const Structure> from, int bytes_of_scalar, bool two_sided,
+                         MemorySource memory)
+    : structure(std::move(from)),
+      scalar_bytes(bytes_of_scalar),
+      sides(two_sided ? 2 : 1),
+      source(std::move(memory)),
+      card(describe_card(source.device)) {
+  const DeviceScope scope(source.device);
+  const FrontTree& tree = structure->tree;
+  const TilePlan placed = place_tiles(tree, scalar_bytes, {.large_flops = HUGE_VAL});
+  factor_elements = placed.factor_elements + placed.inverse_elements;
+  update_elements = placed.update_elements;
+  vector_rows = placed.vector_rows;
+
+  std::vector<Index> leaf_list;
+  for (Index f = 0; f < tree.fronts(); ++f) {
+    const TiledFront& front = placed.fronts[f];
+    if (front.children == 0) leaf_list.push_back(f);
+    if (front.parent == none) ++root_count;
+    border_tiles += ceil_div(front.border, placed.tile);
+    const Offset slices = front.slices(placed.tile);
+    tiles += slices * slices;
+  }
+  leaf_count = static_cast<Index>(leaf_list.size());
+
+  bytes = upload(block_, source, "the plan", [&](auto copy) {
+    view.entries.column_start = copy(structure->entries.column_start);
+    view.entries.positions = copy(structure->entries.positions);
+    view.entries.border_list = copy(tree.border_list);
+    view.fronts = copy(placed.fronts);
+    view.strip_start = copy(placed.children.strip_start);
+    view.shares = copy(placed.children.shares);
+    position_list = copy(tree.position_list);
+    child_list = copy(tree.child_list);
+    leaves = copy(leaf_list);
+  });
+}
+
+std::shared_ptr<const PivotedPlan> make_pivoted_plan(std::shared_ptr<const Structure> structure,
+                                                     int scalar_bytes, bool two_sided, int device,
+                                                     std::shared_ptr<Allocator> allocator) {
+  return std::make_shared<PivotedPlan>(std::move(structure), scalar_bytes, two_sided,
+                                       MemorySource{device, std::move(allocator)});
+}
+
+}  // namespace sunder::cuda

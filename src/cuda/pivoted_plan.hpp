@@ -1,0 +1,44 @@
+/// The maps of a structure on one device, and the room that its fronts need if nothing is delayed.
+#pragma once
+
+#include <optional>
+
+#include "cuda/kernels.hpp"
+#include "cuda/memory.hpp"
+#include "plan/structure.hpp"
+
+namespace sunder::cuda {
+
+class PivotedPlan {
+ public:
+  PivotedPlan(std::shared_ptr<const Structure> from, int bytes_of_scalar, bool two_sided,
+              MemorySource memory);
+
+  std::shared_ptr<const Structure> structure;
+  int scalar_bytes;
+  int sides;
+  MemorySource source;
+  Card card;
+
+  /// Of one side: panels with their inverses, and updates.
+  Offset factor_elements = 0;
+  Offset update_elements = 0;
+  Offset vector_rows = 0;
+  Offset border_tiles = 0;
+  Index leaf_count = 0;
+  Index root_count = 0;
+  /// Of all fronts together: a small system starts no more blocks than this.
+  Offset tiles = 0;
+
+  /// On the device. Of the entries, only `column_start`, `positions` and `border_list` are there.
+  PlanView view = {};
+  const Index* position_list = nullptr;
+  const Index* child_list = nullptr;
+  const Index* leaves = nullptr;
+  Offset bytes = 0;
+
+ private:
+  std::optional<LastingBlock> block_;
+};
+
+}  // namespace sunder::cuda

@@ -1,0 +1,157 @@
+#include "cuda/pivoted_storage.hpp"
+
+#include <algorithm>
+
+#include "base/message.hpp"
+#include "cuda/runtime.hpp"
+#include "sunder/errors.hpp"
+
+namespace sunder::cuda {
+
+template <class T>
+typename PivotedStorage<T>::Room PivotedStorage<T>::first_room(const PivotedPlan& plan) {
+  return {plan.factor_elements / 8 + 1024, plan.structure->tree.size() / 8 + 32};
+}
+
+template <class T>
+Offset PivotedStorage<T>::tasks_in(const PivotedPlan& plan, Room room) {
+  const FrontTree& tree = plan.structure->tree;
+  return tree.fronts() + (tree.size() + room.slots) / tile_rows(sizeof(T)) + plan.border_tiles;
+}
+
+template <class T>
+Offset PivotedStorage<T>::cut_fixed(const PivotedPlan& plan, void* block, PivotedView<T>& view) {
+  const FrontTree& tree = plan.structure->tree;
+  view.side_count = plan.sides;
+  view.n = tree.size();
+  view.front_count = tree.fronts();
+  view.leaf_count = plan.leaf_count;
+  view.root_count = plan.root_count;
+  view.border_count = std::ssize(tree.border_list);
+  view.planned = plan.view.fronts;
+  view.border_list = plan.view.entries.border_list;
+  view.position_list = plan.position_list;
+  view.child_list = plan.child_list;
+  view.leaves = plan.leaves;
+  view.blocks = static_cast<Index>(std::min<Offset>(
+      plan.tiles, Offset{plan.card.multiprocessors} * pivoting_blocks_per_multiprocessor));
+
+  Cutter cutter(block);
+  // All that comes before the desks starts as zeros.
+  view.usage = cutter.take<Usage>(1);
+  view.progress = cutter.take<FrontProgress>(tree.fronts());
+  view.open_items = cutter.take<Index>(view.blocks);
+  auto* const status = cutter.take<FactorStatus>(1);
+  view.desks = cutter.take<Desk<T>>(view.blocks);
+  view.fronts = cutter.take<TiledFront>(tree.fronts());
+  view.final_diagonal = cutter.take<T>(view.n);
+  view.final_below = cutter.take<T>(view.n);
+  view.partial_summaries = cutter.take<PivotSummary>(logdet_parts);
+  view.summary = cutter.take<PivotSummary>(1);
+  for (int s = 0; s < plan.sides; ++s) {
+    Side<T>& side = view.sides[s];
+    side.variable_slots = cutter.take<Index>(view.n);
+    side.border_slots = cutter.take<Index>(view.border_count);
+    side.final_variables = cutter.take<Index>(view.n);
+    side.factor.updates = cutter.take<T>(plan.update_elements);
+    side.factor.status = status;
+    side.factor.plan = plan.view;
+    side.factor.plan.fronts = view.fronts;
+    side.factor.plan.entries.border_list = side.border_slots;
+  }
+  return cutter.bytes();
+}
+
+template <class T>
+Offset PivotedStorage<T>::cut_room(const PivotedPlan& plan, Room room, void* block,
+                                   PivotedView<T>& view) {
+  view.element_room = plan.factor_elements + room.elements;
+  view.slot_room = static_cast<Index>(plan.structure->tree.size() + room.slots);
+  Cutter cutter(block);
+  view.diagonal = cutter.take<T>(view.slot_room);
+  view.below = cutter.take<T>(view.slot_room);
+  view.finals = cutter.take<Index>(view.slot_room);
+  view.forward_tasks = cutter.take<SweepTask>(tasks_in(plan, room));
+  view.backward_tasks = cutter.take<SweepTask>(tasks_in(plan, room));
+  for (int s = 0; s < plan.sides; ++s) {
+    Side<T>& side = view.sides[s];
+    side.origins = cutter.take<Index>(view.slot_room);
+    side.parent_slots = cutter.take<Index>(view.slot_room);
+    side.variables = cutter.take<Index>(view.slot_room);
+    side.factor.substitute = cutter.take<std::uint8_t>(view.slot_room);
+    side.factor.panels = side.factor.inverses = cutter.take<T>(view.element_room);
+    side.factor.plan.entries.size = view.slot_room;
+  }
+  if (plan.sides == 1) view.sides[1] = view.sides[0];
+  return cutter.bytes();
+}
+
+template <class T>
+Offset PivotedStorage<T>::bytes_with(const PivotedPlan& plan, Room room) {
+  PivotedView<T> view = {};
+  return plan.bytes + cut_fixed(plan, nullptr, view) + cut_room(plan, room, nullptr, view);
+}
+
+template <class T>
+Offset PivotedStorage<T>::first_bytes(const PivotedPlan& plan) {
+  return bytes_with(plan, first_room(plan));
+}
+
+template <class T>
+PivotedStorage<T>::PivotedStorage(const PivotedPlan& plan, Stream stream)
+    : plan_(plan),
+      room_(first_room(plan)),
+      fixed_(plan.source, cut_fixed(plan, nullptr, view_), stream, "the factor") {
+  cut_fixed(plan, fixed_.data(), view_);
+  take(room_, stream);
+}
+
+template <class T>
+void PivotedStorage<T>::take(Room room, Stream stream) {
+  PivotedView<T> measured = {};
+  growing_.emplace(plan_.source, cut_room(plan_, room, nullptr, measured), stream, "the factor");
+  cut_room(plan_, room, growing_->data(), view_);
+  room_ = room;
+}
+
+/// Where a factorization stops depends on timing. The steps do not, so the room that it ends with
+/// is the first in a fixed series that is enough.
+template <class T>
+void PivotedStorage<T>::grow(const Usage& usage, Offset memory_limit, Stream stream) {
+  const Index n = view_.n;
+  Room room = room_;
+  while (static_cast<Offset>(usage.elements) > plan_.factor_elements + room.elements) {
+    room.elements *= 2;
+  }
+  while (static_cast<Offset>(usage.slots) > n + room.slots) room.slots *= 2;
+  if (n + room.slots > max_rows) {
+    throw MemoryError(message("the fronts with their delayed pivots have more than ", max_rows,
+                              " fully summed rows in all"));
+  }
+  if (const Offset bytes = bytes_with(plan_, room); memory_limit != 0 && bytes > memory_limit) {
+    throw MemoryError(message("with its delayed pivots the factor needs ", bytes,
+                              " bytes, but memory_limit is ", memory_limit, " bytes"));
+  }
+  take(room, stream);
+}
+
+template <class T>
+void PivotedStorage<T>::begin(const T* lower, const T* upper, const PivotRules& rules,
+                              Stream stream) {
+  if (!growing_) take(room_, stream);
+  view_.rules = rules;
+  if (rules.form != Form::general) {
+    view_.rules.threshold = std::min(rules.threshold, most_symmetric_threshold);
+  }
+  // Assembly only reads the values.
+  view_.sides[0].factor.values = const_cast<T*>(lower);
+  view_.sides[1].factor.values = const_cast<T*>(upper);
+  const auto* const zeros_end = reinterpret_cast<const char*>(view_.desks);
+  check(cudaMemsetAsync(view_.usage, 0, zeros_end - reinterpret_cast<const char*>(view_.usage),
+                        stream));
+}
+
+#define SUNDER_INSTANTIATE(T) template class PivotedStorage<T>;
+SUNDER_FOR_EACH_DEVICE_SCALAR(SUNDER_INSTANTIATE)
+
+}  // namespace sunder::cuda

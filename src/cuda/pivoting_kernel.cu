@@ -1,0 +1,236 @@
+/// The resident kernel of LDLᵀ, LDLᴴ and LDU. Blocks draw leaves, and the block that finishes a
+/// front's last child goes on to lead that front, so no block waits for the tree.
+#include "cuda/runtime.hpp"
+#include "cuda/shared_jobs.cuh"
+
+namespace sunder::cuda {
+namespace {
+
+template <class T>
+class Leader {
+  using Type = SharedJob::Type;
+  static constexpr int tile = tile_size<T>;
+
+ public:
+  __device__ __forceinline__ Leader(const PivotedView<T>& view, Index f)
+      : view_(view), f_(f), front_(held_job().front), desk_(view.desks[blockIdx.x]) {}
+
+  /// Returns the parent if this was its last child, and otherwise `none`.
+  __device__ __forceinline__ Index run() {
+    if (!from_first_thread(threadIdx.x == 0 && take_room())) return none;
+    assemble();
+    // The columns that failed may pass once the others are eliminated.
+    for (int pass = 0; pass < 2 && done_ < front_.pivots; ++pass) {
+      speculate();
+      if (done_ == 0) break;
+    }
+    repair();
+    if (front_.parent == none) give_up_on_the_rest();
+    name_slots();
+    lead_job(view_, {.type = Type::update_border, .front = f_, .pivots = done_});
+    return from_first_thread(threadIdx.x == 0 ? finish() : none);
+  }
+
+ private:
+  __device__ __forceinline__ bool take_room() {
+    constexpr int alignment = column_alignment(sizeof(T));
+    TiledFront front = view_.planned[f_];
+    const Index planned_strips = front.pivot_slices(strip_size<T>);
+    front.pivots += view_.progress[f_].delayed_to_it;
+    // The strips of the border keep their shares.
+    front.first_strip += planned_strips - front.pivot_slices(strip_size<T>);
+    front.border_row = round_up(front.pivots, alignment);
+    front.panel.start = 0;
+    front.panel.rows = front.border_row + round_up(front.border, alignment);
+    const Offset panel = front.panel.at(front.panel.rows, front.pivots - 1);
+    const Offset elements = panel + inverse_elements(front.pivots, sizeof(T));
+    const Offset start = atomicAdd(&view_.usage->elements, elements);
+    const Offset slot = atomicAdd(&view_.usage->slots, front.pivots);
+    if (start + elements > view_.element_room || slot + front.pivots > view_.slot_room) {
+      atomicExch(&view_.usage->out_of_room, 1);
+      return false;
+    }
+    front.panel.start = start;
+    front.inverse_start = start + panel;
+    front.first_pivot = static_cast<Index>(slot);
+    view_.fronts[f_] = front_ = front;
+    return true;
+  }
+
+  __device__ __forceinline__ void assemble() {
+    const Index own = view_.planned[f_].pivots;
+    for (int side = 0; side < view_.side_count; ++side) {
+      for (Index k = threadIdx.x; k < own; k += block_threads) {
+        view_.sides[side].origins[front_.first_pivot + k] = k;
+      }
+    }
+    lead_job(view_, {.type = Type::assemble, .front = f_});
+    if (front_.pivots == own) return;
+    if (warp() == 0) place_delayed();
+    lead_job(view_, {.type = Type::pull_delayed, .front = f_});
+  }
+
+  __device__ __forceinline__ void place_delayed() const {
+    Index before = 0;
+    for (Index first = 0; first < front_.children; first += warp_threads) {
+      const bool inside = first + lane() < front_.children;
+      const Index child = inside ? view_.child_list[front_.child_start + first + lane()] : none;
+      const Index count =
+          inside ? view_.fronts[child].pivots - view_.progress[child].eliminated : 0;
+      Index through = count;
+      for (int step = 1; step < warp_threads; step *= 2) {
+        const Index earlier = __shfl_up_sync(all_lanes, through, step);
+        if (lane() >= step) through += earlier;
+      }
+      if (inside) view_.progress[child].place_in_parent = before + through - count;
+      before += from_lane(through, warp_threads - 1);
+    }
+  }
+
+  __device__ __forceinline__ void accept(Index pivots) {
+    lead_job(view_, {.type = Type::update_panel, .front = f_, .first = done_, .pivots = pivots});
+    done_ += pivots;
+  }
+
+  /// Offers each column to trial blocks until it is eliminated or has failed. Those that failed
+  /// gather at the end.
+  __device__ __forceinline__ void speculate() {
+    for (Index end = front_.pivots; done_ < end;) {
+      const int width = min(tile, end - done_);
+      const TrialOutcome trial = try_block(view_, front_, f_, done_, width, desk_);
+      SharedJob job = {Type::test, f_, 0, done_, trial.pivots, width, trial.reordered};
+      Index failed = width;
+      if (trial.pivots > 0) {
+        if (!(view_.rules.static_pivot > 0)) lead_job(view_, job);
+        job.pivots = from_first_thread(threadIdx.x == 0 ? peek(&desk_.first_failure) : 0);
+        job.type = Type::commit;
+        lead_job(view_, job);
+        sign_changes_ += trial.sign_changes;
+        if (job.pivots > 0) accept(job.pivots);
+        failed = job.pivots < trial.pivots ? 1 : 0;
+      }
+      for (Index k = 0; k < min(failed, end - done_ - failed); ++k) {
+        for (int side = 0; side < view_.side_count; ++side) move(side, done_ + k, end - 1 - k);
+      }
+      end -= failed;
+    }
+  }
+
+  __device__ __forceinline__ void move(int side, Index p, Index q) {
+    sign_changes_ += exchange(whole_front(view_, front_), side, p, q);
+  }
+
+  /// Searches all that is left, a pivot at a time, with whole columns.
+  __device__ __forceinline__ void repair() {
+    for (Index next = done_; done_ < front_.pivots;) {
+      const auto a = whole_front(view_, front_);
+      const Pivot::Type type = take_pivot(a, done_, next, true, view_.rules, sign_changes_);
+      if (type == Pivot::Type::missing) return;
+      const Divisor<T> pivot = Divisor<T>::of(a, done_, type);
+      pivot.settle(a, done_, view_.diagonal + front_.first_pivot, view_.below + front_.first_pivot);
+      if (type == Pivot::Type::zero) {
+        ++done_;
+      } else {
+        accept(pivot.size);
+      }
+    }
+  }
+
+  /// What a root cannot eliminate is negligible, or has overflowed.
+  __device__ __forceinline__ void give_up_on_the_rest() {
+    const auto a = whole_front(view_, front_);
+    __syncthreads();
+    for (Index j = done_ + warp(); j < a.summed; j += block_warps) {
+      if (lane() == 0) {
+        view_.diagonal[front_.first_pivot + j] = view_.below[front_.first_pivot + j] = T{};
+      }
+      for (int side = 0; side < view_.side_count; ++side) {
+        for (Index i = j + side + lane(); i < a.summed; i += warp_threads) {
+          if (!is_finite(a.at(side, i, j))) view_.usage->not_finite = 1;
+          a.at(side, i, j) = T{};
+        }
+      }
+    }
+    done_ = a.summed;
+  }
+
+  __device__ __forceinline__ void name_slots() const {
+    for (int s = 0; s < view_.side_count; ++s) {
+      const Side<T>& side = view_.sides[s];
+      for (Index k = threadIdx.x; k < front_.pivots; k += block_threads) {
+        const Index slot = front_.first_pivot + k;
+        const Index origin = side.origins[slot];
+        side.variables[slot] =
+            origin < 0 ? side.variables[-1 - origin] : view_.planned[f_].first_pivot + origin;
+        if (origin < 0) side.parent_slots[-1 - origin] = slot;
+      }
+    }
+  }
+
+  /// A front lists its tasks before its parent can start, so the lists follow the tree.
+  __device__ __forceinline__ Index finish() const {
+    Usage& usage = *view_.usage;
+    const Index tiles = front_.slices(tile);
+    const Index pivot_tiles = front_.pivot_slices(tile);
+    const bool whole = is_swept_whole(pivot_tiles, tiles);
+    SweepTask* const forward =
+        view_.forward_tasks + atomicAdd(&usage.forward_tasks, whole ? 1 : tiles);
+    SweepTask* const backward =
+        view_.backward_tasks + atomicAdd(&usage.backward_tasks, pivot_tiles);
+    for (Index k = 0; k < (whole ? 1 : tiles); ++k) forward[k] = {f_, k, whole ? tiles : 1};
+    for (Index k = 0; k < pivot_tiles; ++k) backward[k] = {f_, k, 1};
+
+    view_.progress[f_].eliminated = done_;
+    if (sign_changes_ % 2 != 0) atomicXor(&usage.exchanges, 1);
+    if (front_.parent == none) {
+      atomicAdd(&usage.finished_roots, 1);
+      return none;
+    }
+    FrontProgress& parent = view_.progress[front_.parent];
+    if (const Index delayed = front_.pivots - done_; delayed > 0) {
+      atomicAdd(&usage.delayed, delayed);
+      atomicAdd(&parent.delayed_to_it, delayed);
+    }
+    __threadfence();
+    const Index finished = atomicAdd(&parent.finished_children, 1) + 1;
+    __threadfence();
+    return finished == view_.planned[front_.parent].children ? front_.parent : none;
+  }
+
+  const PivotedView<T>& view_;
+  Index f_;
+  TiledFront& front_;
+  Desk<T>& desk_;
+  Index done_ = 0;
+  int sign_changes_ = 0;
+};
+
+template <class T>
+__global__ void __launch_bounds__(block_threads, pivoting_blocks_per_multiprocessor)
+    pivoting_kernel(const __grid_constant__ PivotedView<T> view) {
+  for (Index leaf; (leaf = draw_ticket(&view.usage->leaves_drawn)) < view.leaf_count;) {
+    for (Index f = view.leaves[leaf]; f != none;) f = Leader<T>(view, f).run();
+  }
+  help(view);
+}
+
+constexpr int shared_bytes = TileLimits{}.shared_bytes;
+
+}  // namespace
+
+template <class T>
+void PivotingKernel<T>::prepare() {
+  check(cudaFuncSetAttribute(pivoting_kernel<T>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             shared_bytes));
+}
+
+template <class T>
+void PivotingKernel<T>::run(const PivotedView<T>& view, Stream stream) {
+  pivoting_kernel<T><<<view.blocks, block_threads, shared_bytes, stream>>>(view);
+  check(cudaGetLastError());
+}
+
+#define SUNDER_INSTANTIATE(T) template struct PivotingKernel<T>;
+SUNDER_FOR_EACH_DEVICE_SCALAR(SUNDER_INSTANTIATE)
+
+}  // namespace sunder::cuda
