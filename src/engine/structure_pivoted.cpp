@@ -73,14 +73,14 @@ std::pair<Candidate, Device::Type> choose_device(Chooser&& chooser, const Option
 }
 
 OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& sorted,
-                               std::span<const Index> mates, const AskedOrdering& asked,
+                               const Pairs& pairs, const AskedOrdering& asked,
                                const Options& options, Device::Type device, bool (*gpu_present)()) {
   const Graph graph = symmetrized(sorted, options.triangle);
   const auto [chosen, chosen_device] =
-      mates.empty()
+      pairs.empty()
           ? choose_device(OrderingChooser(graph, asked.ordering, asked.fixed, options.reuse),
                           options, device, gpu_present)
-          : choose_device(PairedChooser(graph, mates, asked.ordering, options.reuse), options,
+          : choose_device(PairedChooser(graph, pairs, asked.ordering, options.reuse), options,
                           device, gpu_present);
   Structure structure;
   structure.tree = build_tree(graph, *chosen.elimination, chosen.fronts);
@@ -143,7 +143,7 @@ int exponent_limit(HostValues values) {
 struct Matched {
   /// Each is empty if it would change nothing.
   std::vector<Index> columns;
-  std::vector<Index> mates;
+  Pairs pairs;
   Exponents exponents;
 };
 
@@ -157,8 +157,7 @@ Matched match(const LevelMatrix& levels, HostValues values, Form form, bool may_
   if (form == Form::general) {
     if (!std::ranges::is_sorted(matching.columns)) matched.columns = std::move(matching.columns);
   } else if (may_pair) {
-    std::vector<Index> mates = find_pairs(levels, matching);
-    if (std::ranges::max(mates) != none) matched.mates = std::move(mates);
+    matched.pairs = find_pairs(levels, matching);
   }
   return matched;
 }
@@ -188,7 +187,7 @@ PivotedStructure analyze(const PatternView& pattern, HostValues values,
   Structure& structure = found.ordered.structure;
   if (matched.columns.empty()) {
     found.ordered =
-        order_pattern(pattern, sorted, matched.mates, asked, options, device, gpu_present);
+        order_pattern(pattern, sorted, matched.pairs, asked, options, device, gpu_present);
   } else {
     const PermutedColumns permuted(sorted, matched.columns, pattern.entries,
                                    request.whole_diagonal);

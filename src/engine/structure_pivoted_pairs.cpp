@@ -28,18 +28,17 @@ void fuse_pairs(Elimination& elimination, std::span<const Index> mates) {
 
 }  // namespace
 
-PairedChooser::PairedChooser(const Graph& graph, std::span<const Index> mates, Ordering ordering,
-                             Reuse reuse)
+PairedChooser::PairedChooser(const Graph& graph, const Pairs& pairs, Ordering ordering, Reuse reuse)
     : graph_(graph),
-      mates_(mates),
-      paired_(graph, mates),
+      pairs_(pairs),
+      paired_(graph, pairs),
       chooser_(paired_.graph(), ordering, {}, reuse) {}
 
 Candidate PairedChooser::choose(const CostModel& model) {
   const Candidate coarse = chooser_.choose(model);
   auto elimination =
       std::make_shared<Elimination>(eliminate(graph_, paired_.expanded(coarse.elimination->order)));
-  fuse_pairs(*elimination, mates_);
+  fuse_pairs(*elimination, pairs_.mates);
   MergedFronts fronts = merge_fronts(*elimination, model);
   return {coarse.ordering, std::move(elimination), std::move(fronts)};
 }

@@ -1,6 +1,7 @@
 #include "scale/pairs.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "scale/weak_diagonal.hpp"
 #include "sparse/parallel.hpp"
@@ -43,7 +44,7 @@ class Pairer {
   Pairer(const LevelMatrix& matrix, const LevelScaling& scaling)
       : matrix_(matrix), scaling_(scaling) {}
 
-  void cut(std::span<const Index> cycle, std::vector<Index>& mates) {
+  void cut(std::span<const Index> cycle, Pairs& pairs) {
     const std::size_t length = cycle.size();
     worth_.resize(length);
     for (std::size_t k = 0; k < length; ++k) {
@@ -54,12 +55,23 @@ class Pairer {
       taken_.swap(other_);
     }
     for (const std::size_t k : taken_) {
-      mates[cycle[k]] = cycle[(k + 1) % length];
-      mates[cycle[(k + 1) % length]] = cycle[k];
+      Index weak = cycle[k];
+      Index other = cycle[(k + 1) % length];
+      if (!is_weak(weak)) std::swap(weak, other);
+      if (!is_weak(other) && 3 * degree(other) <= 2 * degree(weak)) {
+        pairs.follows[weak] = other;
+      } else {
+        pairs.mates[weak] = other;
+        pairs.mates[other] = weak;
+      }
     }
   }
 
  private:
+  [[nodiscard]] Offset degree(Index i) const {
+    return std::ssize(matrix_.row(i)) - (matrix_.find(i, i) == nullptr ? 0 : 1);
+  }
+
   [[nodiscard]] bool is_weak(Index i) const {
     const LevelMatrix::Entry* diagonal = matrix_.find(i, i);
     return diagonal == nullptr ||
@@ -82,8 +94,13 @@ class Pairer {
 
 }  // namespace
 
-std::vector<Index> find_pairs(const LevelMatrix& matrix, const RowMatching& matching) {
-  std::vector<Index> mates(matrix.size(), none);
+bool Pairs::empty() const {
+  const auto is_none = [](Index row) { return row == none; };
+  return std::ranges::all_of(mates, is_none) && std::ranges::all_of(follows, is_none);
+}
+
+Pairs find_pairs(const LevelMatrix& matrix, const RowMatching& matching) {
+  Pairs pairs = {Order(matrix.size(), none), Order(matrix.size(), none)};
   std::vector<bool> seen(matrix.size(), false);
   std::vector<Index> cycle;
   Pairer pairer(matrix, matching.scaling);
@@ -93,12 +110,13 @@ std::vector<Index> find_pairs(const LevelMatrix& matrix, const RowMatching& matc
       seen[i] = true;
       cycle.push_back(i);
     }
-    if (cycle.size() > 1) pairer.cut(cycle, mates);
+    if (cycle.size() > 1) pairer.cut(cycle, pairs);
   }
-  return mates;
+  return pairs;
 }
 
-PairedGraph::PairedGraph(const Graph& whole, std::span<const Index> mates) : mates_(mates) {
+PairedGraph::PairedGraph(const Graph& whole, const Pairs& pairs) : pairs_(pairs) {
+  const std::vector<Index>& mates = pairs.mates;
   Buffer<Index> vertex_of(whole.size());
   for (Index i = 0; i < whole.size(); ++i) {
     const bool leads = mates[i] == none || mates[i] > i;
@@ -132,11 +150,19 @@ PairedGraph::PairedGraph(const Graph& whole, std::span<const Index> mates) : mat
 }
 
 Order PairedGraph::expanded(std::span<const Index> order) const {
+  std::vector<Index> next = pairs_.mates;
+  std::vector<bool> placed(next.size(), false);
   Order all;
-  all.reserve(mates_.size());
+  all.reserve(next.size());
   for (const Index vertex : order) {
-    all.push_back(leaders_[vertex]);
-    if (mates_[leaders_[vertex]] != none) all.push_back(mates_[leaders_[vertex]]);
+    const Index row = leaders_[vertex];
+    if (const Index first = pairs_.follows[row]; first != none && !placed[first]) {
+      next[first] = row;
+      continue;
+    }
+    placed[row] = true;
+    all.push_back(row);
+    if (next[row] != none) all.push_back(next[row]);
   }
   return all;
 }

@@ -164,12 +164,13 @@ TEST(Pairs, CoverTheWeakRowsOfACycleAndLeaveTheStrongOnesAlone) {
   for (Index i = 0; i < 7; ++i) cycle.add_both(i, (i + 1) % 7, 1);
   cycle.add(3, 3, 0.5);
   const LevelMatrix levels = cycle.levels();
-  EXPECT_EQ(find_pairs(levels, maximum_product_matching(levels)), Order({6, 2, 1, none, 5, 4, 0}));
+  EXPECT_EQ(find_pairs(levels, maximum_product_matching(levels)).mates,
+            Order({6, 2, 1, none, 5, 4, 0}));
 
   const LevelMatrix strong = Triplets{2, {0, 0, 1, 1}, {0, 1, 0, 1}, {0.5, 1, 1, 0.5}}.levels();
   const RowMatching exchanged = maximum_product_matching(strong);
   EXPECT_EQ(exchanged.columns, Order({1, 0}));
-  EXPECT_EQ(find_pairs(strong, exchanged), Order({none, none}));
+  EXPECT_TRUE(find_pairs(strong, exchanged).empty());
 }
 
 TEST(Pairs, AreMutualAndJoinedByAnEntryEvenInASingularMatrix) {
@@ -178,8 +179,13 @@ TEST(Pairs, AreMutualAndJoinedByAnEntryEvenInASingularMatrix) {
   for (int trial = 0; trial < 200; ++trial) {
     const Triplets matrix = random_matrix(random, 25, 3 + trial % 15, 2, true);
     const LevelMatrix levels = matrix.levels(Reading::lower);
-    const std::vector<Index> mates = find_pairs(levels, maximum_product_matching(levels));
+    const auto [mates, follows] = find_pairs(levels, maximum_product_matching(levels));
     for (Index i = 0; i < matrix.n; ++i) {
+      if (follows[i] != none) {
+        ASSERT_TRUE(mates[i] == none && mates[follows[i]] == none && follows[follows[i]] == none);
+        ASSERT_TRUE(matrix.at(i, follows[i]) != 0 && matrix.at(follows[i], follows[i]) != 0);
+        ASSERT_EQ(std::ranges::count(follows, follows[i]), 1);
+      }
       if (mates[i] == none) continue;
       ++paired;
       ASSERT_NE(mates[i], i);

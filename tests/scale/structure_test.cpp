@@ -92,7 +92,9 @@ TEST(PivotedStructure, KeepsEachPairAdjacentInOneFront) {
   Random random(2);
   const Triplets matrix = saddle_point(random, 900, 400);
   const LevelMatrix levels = matrix.levels();
-  const std::vector<Index> mates = find_pairs(levels, maximum_product_matching(levels));
+  const Pairs pairs = find_pairs(levels, maximum_product_matching(levels));
+  const std::vector<Index>& mates = pairs.mates;
+  ASSERT_LT(std::ranges::count(mates, none), 600);
   for (const Ordering ordering :
        {Ordering::automatic, Ordering::nd, Ordering::amd, Ordering::band}) {
     for (const Device::Type device : {Device::Type::cpu, Device::Type::cuda}) {
@@ -104,6 +106,7 @@ TEST(PivotedStructure, KeepsEachPairAdjacentInOneFront) {
       const FrontTree& tree = found.ordered.structure.tree;
       const Buffer<Index> place = inverse(tree.order);
       for (Index row = 900; row < matrix.n; ++row) {
+        if (pairs.follows[row] != none) continue;
         ASSERT_NE(mates[row], none);
         ASSERT_EQ(std::abs(place[row] - place[mates[row]]), 1);
         ASSERT_FALSE(
@@ -111,6 +114,36 @@ TEST(PivotedStructure, KeepsEachPairAdjacentInOneFront) {
       }
     }
   }
+}
+
+TEST(PivotedStructure, PutsAWeakRowAfterTheShortRowThatFillsItsDiagonal) {
+  // A flow on the edges of a grid, which is conserved at each node.
+  constexpr Index side = 20, nodes = side * side;
+  Triplets matrix{nodes};
+  for (Index node = 0; node < nodes; ++node) {
+    for (const Index step : {1, side}) {
+      const Index edge = matrix.n++;
+      matrix.add(edge, edge, 1);
+      matrix.add_both(edge, node, 1);
+      if (node + step < nodes) matrix.add_both(edge, node + step, -1);
+    }
+  }
+  const LevelMatrix levels = matrix.levels();
+  const Pairs pairs = find_pairs(levels, maximum_product_matching(levels));
+  ASSERT_GT(nodes - std::count(pairs.follows.begin(), pairs.follows.begin() + nodes, none), 390);
+  for (const Ordering ordering : {Ordering::nd, Ordering::band, Ordering::amd}) {
+    const PivotedStructure found =
+        analyzed(matrix, {.form = Form::symmetric}, {.ordering = ordering});
+    const Buffer<Index> place = inverse(found.ordered.structure.tree.order);
+    for (Index node = 0; node < nodes; ++node) {
+      ASSERT_TRUE(pairs.follows[node] == none || place[pairs.follows[node]] < place[node]);
+    }
+  }
+  const auto entries = [&](bool matching) {
+    return analyzed(matrix, {Form::symmetric, matching}, {.ordering = Ordering::amd})
+        .ordered.structure.tree.factor_entries;
+  };
+  EXPECT_LT(entries(true), 1.1 * entries(false));
 }
 
 TEST(PivotedStructure, MapsEveryEntryOfAPairedMatrix) {
