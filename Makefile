@@ -29,6 +29,6 @@ clean:
 	cmake --build $(BUILD) --target clean
 
 configure:
-	@scripts/install-packages.sh g++ cmake ninja-build python3 libtbb-dev libopenblas-dev \
+	@scripts/install-packages.sh g++ cmake ninja-build python3 libtbb-dev \
 	  zlib1g-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
 	CMAKE_GENERATOR=Ninja cmake -B $(BUILD) $(CMAKE_ARGS)

@@ -83,6 +83,9 @@ TEST(Resources, EveryFailedAllocationIsAMemoryError) {
   Array<double> input(b);
   Array<double> x(a.n, 5);
   const Options options{.device = Device::cpu()};
+  // oneTBB starts once for the process, and hangs ever after if an allocation fails just then.
+  solve(stored.view(), input.view(), x.view(), options);
+  x = Array<double>(a.n, 5);
   int failures = 0;
   for (bool done = false; !done;) {
     failing_allocation = allocations + failures;
