@@ -14,6 +14,8 @@ endif()
 
 add_executable(sunder-bench main.cpp)
 target_link_libraries(sunder-bench PRIVATE sunder_bench_core CLI11::CLI11)
+add_executable(sunder-answer answer.cpp)
+target_link_libraries(sunder-answer PRIVATE sunder_bench_core CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_subdirectory(ordering)
 
 # A peer is a plug-in, so that the benchmark also runs where the peer's libraries are missing.
@@ -23,6 +25,7 @@ function(sunder_bench_peer name headers library)
   target_include_directories(sunder_bench_${name} SYSTEM PRIVATE ${headers})
   target_link_libraries(sunder_bench_${name} PRIVATE ${library} ${CMAKE_DL_LIBS})
   add_dependencies(sunder-bench sunder_bench_${name})
+  add_dependencies(sunder-answer sunder_bench_${name})
   message(STATUS "Benchmark peer: ${library}")
 endfunction()
 
@@ -30,6 +33,13 @@ find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
 find_library(CHOLMOD_LIBRARY cholmod)
 if(CHOLMOD_INCLUDE_DIR AND CHOLMOD_LIBRARY)
   sunder_bench_peer(cholmod ${CHOLMOD_INCLUDE_DIR} ${CHOLMOD_LIBRARY})
+endif()
+
+find_path(MUMPS_INCLUDE_DIR dmumps_c.h)
+find_library(MUMPS_REAL_LIBRARY dmumps_seq)
+find_library(MUMPS_COMPLEX_LIBRARY zmumps_seq)
+if(MUMPS_INCLUDE_DIR AND MUMPS_REAL_LIBRARY AND MUMPS_COMPLEX_LIBRARY)
+  sunder_bench_peer(mumps ${MUMPS_INCLUDE_DIR} "${MUMPS_REAL_LIBRARY};${MUMPS_COMPLEX_LIBRARY}")
 endif()
 
 set(CUDSS_ROOT "" CACHE PATH "The folder that holds cuDSS 1.0's include and lib")

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <stdexcept>
@@ -15,7 +16,12 @@ template <class Scalar>
 class Sunder final : public Solver {
  public:
   Sunder(sunder::Options options, Memory memory, const Problem& problem)
-      : options_(std::move(options)), memory_(memory), problem_(problem) {}
+      : options_(std::move(options)), memory_(memory), problem_(problem) {
+    if (problem.kind == Kind::general) options_.triangle = sunder::Triangle::full;
+    if (options_.kind == sunder::Kind::automatic) return;
+    constexpr std::array kinds{sunder::Kind::spd, sunder::Kind::symmetric, sunder::Kind::general};
+    options_.kind = kinds.at(static_cast<std::size_t>(problem.kind));
+  }
 
   void analyze(const void* values) override {
     const sunder::PatternView pattern{.rows = problem_.n,
@@ -67,13 +73,15 @@ void describe_sunder(Contender& contender, sunder::Options options, Memory memor
     contender.storage = Storage::upper_by_rows;
     options.kind = sunder::Kind::spd;
   }
+  contender.kinds = {Kind::spd, Kind::symmetric, Kind::general};
   contender.layouts = {Layout::column_major, Layout::row_major};
   const auto make = [=](const Problem& problem) -> std::unique_ptr<Solver> {
     if (!problem.complex) return std::make_unique<Sunder<double>>(options, memory, problem);
     return std::make_unique<Sunder<std::complex<double>>>(options, memory, problem);
   };
-  const bool defaults = options.ordering == sunder::Ordering::automatic && options.threads == 0 &&
-                        options.triangle == sunder::Triangle::full && options.right_hand_sides == 0;
+  const bool defaults = options.kind == sunder::Kind::automatic &&
+                        options.ordering == sunder::Ordering::automatic && options.threads == 0 &&
+                        options.right_hand_sides == 0;
   contender.settings = {{defaults ? "default" : "custom", Setting::Use::defaults, make}};
 }
 

@@ -10,6 +10,7 @@ namespace bench {
 
 /// "sunder-cuda" or "sunder-cpu" with the given options, or the peer of that name, whose plug-in
 /// is loaded now. Throws with the reason if this machine cannot run it.
+/// If `options` names any kind, Sunder is told each system's own, as the peers are.
 Contender load_contender(const std::string& name, const sunder::Options& options);
 
 }  // namespace bench

@@ -15,7 +15,7 @@ enum ExitStatus { passed, sunder_failed, bad_usage, nothing_to_run };
 
 struct Arguments {
   std::vector<std::string> systems;
-  std::vector<std::string> solvers = {"sunder-cuda", "sunder-cpu", "cudss", "cholmod"};
+  std::vector<std::string> solvers = {"sunder-cuda", "sunder-cpu", "cudss", "cholmod", "mumps"};
   Protocol protocol;
   sunder::Options options;
   std::string json;
@@ -75,6 +75,9 @@ void declare(CLI::App& app, Arguments& arguments) {
       app, "--triangle", arguments.options.triangle,
       "What Sunder gets of a symmetric matrix; peers get a triangle",
       {{"full", sunder::Triangle::full}, {"upper", sunder::Triangle::upper}});
+  add_choice<sunder::Kind>(app, "--kind", arguments.options.kind,
+                           "Whether Sunder finds each system's kind, or is told it as peers are",
+                           {{"auto", sunder::Kind::automatic}, {"told", sunder::Kind::general}});
   app.add_option("--threads", arguments.options.threads, "Sunder's host threads; all by default")
       ->check(CLI::Range(0, 65536));
   app.add_option("--right-hand-sides", arguments.options.right_hand_sides,
@@ -137,13 +140,6 @@ int run(const Arguments& arguments) {
 
   int status = passed;
   for (const System& system : systems) {
-    if (std::any_of(contenders.begin(), contenders.end(), [&](const Contender& contender) {
-          return !contender.peer && !contains(contender.kinds, system.kind);
-        })) {
-      log.skipped(system.name,
-                  std::string("Sunder does not factor the kind ") + name_of(system.kind));
-      continue;
-    }
     const std::vector<Trial> trials = measure(system, contenders, arguments.protocol, &log);
     log.ratios(trials);
     for (const Trial& trial : trials) {
@@ -157,7 +153,7 @@ int run(const Arguments& arguments) {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  CLI::App app("Times Sunder beside cuDSS and CHOLMOD, and checks every result.", "sunder-bench");
+  CLI::App app("Times Sunder beside its peers, and checks every result.", "sunder-bench");
   bench::Arguments arguments;
   bench::declare(app, arguments);
   try {

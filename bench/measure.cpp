@@ -155,7 +155,7 @@ std::vector<Task> sweeps_of(const System& system, const Contender& contender,
   std::vector<Task> tasks;
   for (const Phase phase : {Phase::solve, Phase::sample}) {
     if (!contains(protocol.phases, phase)) continue;
-    if (phase == Phase::sample && system.kind != Kind::spd) continue;
+    if (phase == Phase::sample && (system.kind != Kind::spd || !contender.samples)) continue;
     for (const std::int64_t columns :
          protocol.columns.empty() ? system.columns : protocol.columns) {
       if (columns == 1) {

@@ -82,6 +82,7 @@ struct Contender {
   Memory memory = Memory::host;
   Storage storage = Storage::whole_by_rows;
   std::vector<Kind> kinds = {Kind::spd};
+  bool samples = true;
   std::vector<Layout> layouts = {Layout::column_major};
   /// The defaults come first and the repairs last.
   std::vector<Setting> settings = {};
