@@ -4,17 +4,11 @@
 
 #include <algorithm>
 
-#include "cpu/numbers.hpp"
+#include "cpu/kernels.hpp"
+#include "cpu/plan.hpp"
+#include "cpu/tiling.hpp"
 
 namespace sunder::cpu {
-
-/// The positions from `first` up to, but without, `last`.
-struct Range {
-  Index first = 0;
-  Index last = 0;
-
-  [[nodiscard]] Index size() const { return last - first; }
-};
 
 /// `to[positions[i] + offset] += from[i]`. In a large front most positions are consecutive.
 template <class Scalar>
@@ -36,7 +30,7 @@ SUNDER_INLINE void scatter_add(const Scalar* __restrict from, const Index* posit
 /// Adds what the children hold for the lower part of some rows and columns of `front`. The element
 /// at positions (i, j) is `arena[target.at(i + row_shift, j + column_shift)]`.
 template <class Scalar>
-void add_children(const Plan& plan, const Numbers<Scalar>& numbers, const Front& front, Range rows,
+void add_children(const Plan& plan, const Scalar* updates, const Front& front, Range rows,
                   Range columns, Scalar* arena, Trapezoid target, Index row_shift,
                   Index column_shift) {
   for (const Index c : plan.children(front)) {
@@ -52,7 +46,7 @@ void add_children(const Plan& plan, const Numbers<Scalar>& numbers, const Front&
     const Index bottom = below(rows.last);
     for (Index j = first_column; j < bottom && positions[j] < columns.last; ++j) {
       const Index i = std::max(top, j);
-      scatter_add(numbers.update(child, i, j).data, positions + i, bottom - i, arena,
+      scatter_add(updates + child.update.at(i, j), positions + i, bottom - i, arena,
                   target.at(row_shift, positions[j] + column_shift));
     }
   }
@@ -68,36 +62,50 @@ SUNDER_INLINE void for_each_panel_part(const Front& front, Range rows, const Bod
   if (split < rows.last) body(Range{split, rows.last}, spare);
 }
 
-/// Fills some columns of the panel: zeros, then the matrix, then the children.
 template <class Scalar>
-void assemble_panel(const Plan& plan, Numbers<Scalar>& numbers, const Front& front, Range columns) {
-  const EntryMap& entries = plan.structure->entries;
-  const Trapezoid panel = front.panel;
-  Scalar* const arena = numbers.panels.data();
+void clear_columns(Scalar* arena, Trapezoid panel, Range columns) {
   const Index corner = columns.first >> panel.shift << panel.shift;
   std::fill(arena + panel.at(corner, columns.first), arena + panel.at(panel.rows, columns.last - 1),
             Scalar{});
+}
+
+/// What a panel is summed from.
+template <class Scalar>
+struct PanelSources {
+  /// In the order of the `EntryMap`.
+  const Scalar* values = nullptr;
+  const Scalar* updates = nullptr;
+  bool with_diagonal = true;
+};
+
+/// Fills some columns of the panel: zeros, then the matrix, then the children.
+template <class Scalar>
+void assemble_panel(const Plan& plan, const PanelSources<Scalar>& sources, const Front& front,
+                    Range columns, Scalar* arena) {
+  const EntryMap& entries = plan.structure->entries;
+  const Trapezoid panel = front.panel;
+  clear_columns(arena, panel, columns);
   for (Index j = columns.first; j < columns.last; ++j) {
     const Offset top = panel.at(0, j);
     const Offset* const extent = &entries.column_start[front.first_pivot + j];
-    for (Offset entry = extent[0]; entry < extent[1]; ++entry) {
-      arena[top + front.panel_row(entries.positions[entry])] = numbers.values[entry];
+    for (Offset entry = extent[0] + (sources.with_diagonal ? 0 : 1); entry < extent[1]; ++entry) {
+      arena[top + front.panel_row(entries.positions[entry])] = sources.values[entry];
     }
   }
-  for_each_panel_part(front, {columns.first, front.pivots + front.border},
-                      [&](Range rows, Index shift) {
-                        add_children(plan, numbers, front, rows, columns, arena, panel, shift, 0);
-                      });
+  for_each_panel_part(
+      front, {columns.first, front.pivots + front.border}, [&](Range rows, Index shift) {
+        add_children(plan, sources.updates, front, rows, columns, arena, panel, shift, 0);
+      });
 }
 
 /// Adds the children to a tile of the update, whose rows and columns count from the border's first.
 template <class Scalar>
-void assemble_update(const Plan& plan, Numbers<Scalar>& numbers, const Front& front, Range rows,
+void assemble_update(const Plan& plan, Scalar* updates, const Front& front, Range rows,
                      Range columns) {
   const Index pivots = front.pivots;
-  add_children(plan, numbers, front, {rows.first + pivots, rows.last + pivots},
-               {columns.first + pivots, columns.last + pivots}, numbers.updates.data(),
-               front.update, -pivots, -pivots);
+  add_children(plan, updates, front, {rows.first + pivots, rows.last + pivots},
+               {columns.first + pivots, columns.last + pivots}, updates, front.update, -pivots,
+               -pivots);
 }
 
 }  // namespace sunder::cpu

@@ -14,9 +14,6 @@
 namespace sunder::cpu {
 namespace {
 
-/// Fronts with fewer rows are left to one thread.
-constexpr Index least_shared_rows = 256;
-
 /// One front: assemble the panel, factor it, and write the update. A large front is cut into tiles
 /// for the threads; the kernels give the same bits wherever the cuts fall.
 template <class Scalar>
@@ -28,7 +25,7 @@ class FrontFactorization {
         front_(front),
         rows_(front.pivots + front.border),
         width_(front.panel.width()),
-        shared_(plan.factor_threads > 1 && rows_ >= least_shared_rows) {}
+        tiling_(plan.factor_threads, rows_, width_) {}
 
   /// Returns the number of the first pivot that failed, or `none`.
   Index run() {
@@ -51,31 +48,10 @@ class FrontFactorization {
     return std::min(width_, front_.pivots - column);
   }
 
-  /// Calls `body(rows, columns)` on tiles that cover the lower part of `columns` down to `bottom`.
-  /// The first is the one on the diagonal.
-  template <class Body>
-  void for_each_tile(Range columns, Index bottom, Index width, Index height, const Body& body) {
-    if (!shared_) {
-      for (Index j = columns.first; j < columns.last; j += width) {
-        body(Range{j, bottom}, Range{j, std::min(columns.last, j + width)});
-      }
-      return;
-    }
-    const Offset down = ceil_div(bottom - columns.first, height);
-    for_each(true, down * ceil_div(columns.size(), width), [&](Offset tile) {
-      const auto j = static_cast<Index>(columns.first + tile / down * width);
-      if (tile % down * height >= bottom - j) return;
-      const auto i = static_cast<Index>(j + tile % down * height);
-      body(Range{i, std::min(bottom, i + height)}, Range{j, std::min(columns.last, j + width)});
-    });
-  }
-
-  /// A few columns at a time, so that they are still in the cache when the children arrive.
   void assemble() {
-    constexpr Index columns = 32;
-    for_each(shared_, ceil_div(front_.pivots, columns), [&](Offset piece) {
-      const auto first = static_cast<Index>(piece * columns);
-      assemble_panel(plan_, numbers_, front_, {first, std::min(front_.pivots, first + columns)});
+    const PanelSources<Scalar> sources{numbers_.values.data(), numbers_.updates.data()};
+    tiling_.for_each_strip({0, front_.pivots}, [&](Range columns) {
+      assemble_panel(plan_, sources, front_, columns, numbers_.panels.data());
     });
   }
 
@@ -88,10 +64,8 @@ class FrontFactorization {
 
   void solve_below(Index column) {
     const Index size = block_size(column);
-    const Index height =
-        rows_ < 8 * packed_rows * plan_.factor_threads ? packed_rows : 4 * packed_rows;
-    for_each_piece(shared_, column + size, rows_, height, [&](Index first, Index last) {
-      for_each_panel_part(front_, {first, last}, [&](Range rows, Index shift) {
+    tiling_.for_each_band({column + size, rows_}, [&](Range band) {
+      for_each_panel_part(front_, band, [&](Range rows, Index shift) {
         numbers_.kernels.solve_rows(numbers_.panel(front_, column, column), size,
                                     numbers_.panel(front_, rows.first + shift, column), rows.size(),
                                     scratch());
@@ -104,8 +78,7 @@ class FrontFactorization {
   void update_panel(Index column) {
     const Index next = column + width_;
     if (next >= front_.pivots) return;
-    const Index height = tile_height(rows_ - next, width_);
-    for_each_tile({next, front_.pivots}, rows_, width_, height, [&](Range tile, Range columns) {
+    tiling_.for_each_panel_tile({next, front_.pivots}, [&](Range tile, Range columns) {
       for_each_panel_part(front_, tile, [&](Range rows, Index shift) {
         numbers_.kernels.subtract_product(
             {.c = numbers_.panel(front_, rows.first + shift, columns.first),
@@ -123,12 +96,8 @@ class FrontFactorization {
 
   /// update = −L·Lᴴ + children, each tile written by one thread and never zeroed.
   void write_update() {
-    const Index border = front_.border;
     const Index top = front_.border_row;
-    const bool few_tiles = shared_ && border < width_ * std::min(plan_.factor_threads, 6);
-    const Index width = std::min(front_.update.width(), few_tiles ? width_ / 2 : width_);
-    const Index height = tile_height(border, width);
-    for_each_tile({0, border}, border, width, height, [&](Range rows, Range columns) {
+    tiling_.for_each_update_tile(front_.border, [&](Range rows, Range columns) {
       for (Index k = 0; k < front_.pivots; k += width_) {
         numbers_.kernels.subtract_product({.c = numbers_.update(front_, rows.first, columns.first),
                                            .a = numbers_.panel(front_, top + rows.first, k),
@@ -140,14 +109,8 @@ class FrontFactorization {
                                            .overwrite = k == 0},
                                           scratch());
       }
-      assemble_update(plan_, numbers_, front_, rows, columns);
+      assemble_update(plan_, numbers_.updates.data(), front_, rows, columns);
     });
-  }
-
-  /// A taller tile packs its right operand less often, but there must be tiles for every thread.
-  [[nodiscard]] Index tile_height(Index rows, Index width) const {
-    const Index pieces = std::clamp(rows / width / std::min(plan_.factor_threads, 6), 1, 4);
-    return round_up(pieces * width, packed_rows);
   }
 
   const Plan& plan_;
@@ -155,7 +118,7 @@ class FrontFactorization {
   const Front& front_;
   Index rows_;
   Index width_;
-  bool shared_;
+  Tiling tiling_;
   Index failed_ = none;
 };
 

@@ -70,6 +70,16 @@ struct Product {
   bool overwrite = false;
 };
 
+/// a·x + b·y, or its conjugate. `y` is null where there is no second term.
+template <class Scalar>
+struct Combination {
+  const Scalar* x = nullptr;
+  Scalar a = {};
+  const Scalar* y = nullptr;
+  Scalar b = {};
+  bool conjugated = false;
+};
+
 /// The scratch elements that a kernel needs, for operands of at most these sizes.
 inline Offset scratch_elements(Index rows, Index depth) {
   constexpr Index tile_rows = 48;
@@ -92,9 +102,10 @@ struct SweepKernels {
   /// x −= Lᴴy
   void (*subtract_adjoint)(Block<const Scalar> l, Index rows, Index columns, const Scalar* y,
                            Scalar* x, Index width);
-  /// Adds row i of `from` to row `places[i] - origin` of `to`.
-  void (*add_rows)(const Scalar* from, Index count, const Index* places, Index origin, Scalar* to,
-                   Index width);
+  /// Adds row i of `from` to row `places[i]` of `to`, or `gap` rows further if that is not below
+  /// `split`.
+  void (*add_rows)(const Scalar* from, Index count, const Index* places, Index split, Offset gap,
+                   Scalar* to, Index width);
   /// Copies row `places[i]` of `from` to row i of `to`.
   void (*gather_rows)(const Scalar* from, Index count, const Index* places, Scalar* to,
                       Index width);
@@ -110,6 +121,10 @@ struct Kernels {
   void (*solve_rows)(Block<const Scalar> l, Index size, Block<Scalar> x, Index rows,
                      Scalar* scratch);
   bool (*all_finite)(const Scalar* values, Offset count);
+  /// The largest magnitude, or 0 of none. It is not finite if a value is not.
+  RealPart<Scalar> (*largest)(const Scalar* values, Index count);
+  /// `to` overlaps neither term.
+  void (*combine)(const Combination<Scalar>& terms, Scalar* to, Index count);
   /// For a width of 1, and for multiples of `lanes`.
   SweepKernels<Scalar> one_column;
   SweepKernels<Scalar> many_columns;

@@ -33,10 +33,10 @@ class ManyColumns {
     subtract_product({l.data, l.leading, 1, -1}, columns, rows, y, x, width, width);
   }
 
-  static void add_rows(const Scalar* from, Index count, const Index* places, Index origin,
-                       Scalar* to, Index width) {
+  static void add_rows(const Scalar* from, Index count, const Index* places, Index split,
+                       Offset gap, Scalar* to, Index width) {
     for (Offset i = 0; i < count; ++i) {
-      Scalar* const row = to + Offset{places[i] - origin} * width;
+      Scalar* const row = to + (places[i] + (places[i] < split ? 0 : gap)) * width;
       for (Index v = 0; v < width; v += L::count) {
         L::store(row + v, L::load(row + v) + L::load(from + i * width + v));
       }

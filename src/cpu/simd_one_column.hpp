@@ -54,9 +54,9 @@ class OneColumn {
     if (columns - j == 1) adjoint_group<1>(l.from(0, j), rows, y, x + j);
   }
 
-  static void add_rows(const Scalar* from, Index count, const Index* places, Index origin,
-                       Scalar* to, Index /*width*/) {
-    for (Index i = 0; i < count; ++i) to[places[i] - origin] += from[i];
+  static void add_rows(const Scalar* from, Index count, const Index* places, Index split,
+                       Offset gap, Scalar* to, Index /*width*/) {
+    for (Index i = 0; i < count; ++i) to[places[i] + (places[i] < split ? 0 : gap)] += from[i];
   }
 
   static void gather_rows(const Scalar* from, Index count, const Index* places, Scalar* to,

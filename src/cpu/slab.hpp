@@ -20,6 +20,13 @@ struct Slab {
   [[nodiscard]] Scalar* row(Offset index) const { return data + index * width; }
 };
 
+inline Index slab_width(Index columns, Index lanes) {
+  return columns == 1 ? 1 : round_up(columns, lanes);
+}
+
+/// For threads that share a pass over a slab.
+inline constexpr Index slab_rows_per_task = 8192;
+
 /// Calls `move(in_slab, in_array)` on the elements of rows [`first`, `last`) of the caller's array,
 /// in an order that uses each cache line of both sides whole. The slab's rows come in the order of
 /// a permutation, so they are prefetched.

@@ -7,46 +7,64 @@
 
 #include <algorithm>
 
-#include "cpu/numbers.hpp"
+#include "cpu/kernels.hpp"
+#include "cpu/plan.hpp"
 #include "cpu/slab.hpp"
 
 namespace sunder::cpu {
 
+/// One front's columns of a lower triangle.
 template <class Scalar>
+struct SweptFront {
+  const Scalar* arena;
+  Trapezoid panel;
+  Index first_pivot;
+  Index pivots;
+  Index border;
+  Index border_row;
+  /// For each border row, its row of the slab and its position in the parent.
+  const Index* rows;
+  const Index* positions;
+
+  [[nodiscard]] Block<const Scalar> from(Index row, Index column) const {
+    return {arena + panel.at(row, column), panel.leading(column)};
+  }
+};
+
+/// `Triangle` gives the `SweptFront` for the number of a front.
+template <class Scalar, class Triangle>
 class Substitution {
  public:
-  /// `borders` has room for `plan.border_rows.total` rows of the slab.
-  Substitution(const Plan& plan, const Numbers<Scalar>& numbers, Slab<Scalar> slab, Scalar* borders,
-               bool parallel)
-      : plan_(plan),
-        numbers_(numbers),
-        kernels_(slab.width == 1 ? numbers.kernels.one_column : numbers.kernels.many_columns),
+  /// After its n rows, the slab has those that `border_rows` places.
+  Substitution(const Plan& plan, const Kernels<Scalar>& kernels, Triangle triangle,
+               const Placement& border_rows, Slab<Scalar> slab, bool parallel)
+      : tree_(plan.tree()),
+        kernels_(slab.width == 1 ? kernels.one_column : kernels.many_columns),
+        triangle_(triangle),
+        border_rows_(border_rows),
         slab_(slab),
-        borders_(borders),
         width_(slab.width),
         parallel_(parallel) {}
 
   void forward(Index f) const {
-    const Front& front = plan_.fronts[f];
+    const SweptFront<Scalar> front = triangle_(f);
     Scalar* const x = slab_.row(front.first_pivot);
-    Scalar* const border = border_of(f);
-    if (f + 1 < plan_.tree().fronts()) prefetch(plan_.fronts[f + 1]);
+    Scalar* const border = slab_.row(border_of(f));
+    if (f + 1 < tree_.fronts()) prefetch(triangle_(f + 1));
     std::fill_n(border, Offset{front.border} * width_, Scalar{});
-    for (const Index c : plan_.children(front)) {
-      const Front& child = plan_.fronts[c];
-      const Index* const positions = plan_.positions(child);
-      const Index split = count_below(positions, child.border, front.pivots);
-      kernels_.add_rows(border_of(c), split, positions, 0, x, width_);
-      kernels_.add_rows(row(border_of(c), split), child.border - split, positions + split,
-                        front.pivots, border, width_);
+    const Offset gap = border_of(f) - front.first_pivot - front.pivots;
+    for (const Index c : tree_.children(f)) {
+      const SweptFront<Scalar> child = triangle_(c);
+      kernels_.add_rows(slab_.row(border_of(c)), child.border, child.positions, front.pivots, gap,
+                        x, width_);
     }
     for (Index j = 0; j < front.pivots; j += front.panel.width()) {
       const Index size = std::min(front.panel.width(), front.pivots - j);
-      kernels_.solve_lower(numbers_.panel(front, j, j), size, row(x, j), width_);
+      kernels_.solve_lower(front.from(j, j), size, row(x, j), width_);
       const auto subtract = [&](Index panel_row, Index rows, Scalar* y) {
         for_each_piece(shares(rows, size), 0, rows, rows_per_task, [&](Index first, Index last) {
-          kernels_.subtract(numbers_.panel(front, panel_row + first, j), last - first, size,
-                            row(x, j), row(y, first), width_);
+          kernels_.subtract(front.from(panel_row + first, j), last - first, size, row(x, j),
+                            row(y, first), width_);
         });
       };
       subtract(j + size, front.pivots - j - size, row(x, j + size));
@@ -55,28 +73,27 @@ class Substitution {
   }
 
   void backward(Index f) const {
-    const Front& front = plan_.fronts[f];
+    const SweptFront<Scalar> front = triangle_(f);
     Scalar* const x = slab_.row(front.first_pivot);
-    Scalar* const border = border_of(f);
-    if (f > 0) prefetch(plan_.fronts[f - 1]);
-    kernels_.gather_rows(slab_.data, front.border,
-                         plan_.tree().border_list.data() + front.border_start, border, width_);
+    Scalar* const border = slab_.row(border_of(f));
+    if (f > 0) prefetch(triangle_(f - 1));
+    kernels_.gather_rows(slab_.data, front.border, front.rows, border, width_);
     const Index last_block = (front.pivots - 1) >> front.panel.shift << front.panel.shift;
     for (Index j = last_block; j >= 0; j -= front.panel.width()) {
       const Index size = std::min(front.panel.width(), front.pivots - j);
       const Index later = front.pivots - j - size;
       const auto subtract = [&](Index first, Index last) {
         if (front.border > 0) {
-          kernels_.subtract_adjoint(numbers_.panel(front, front.border_row, first), front.border,
-                                    last - first, border, row(x, first), width_);
+          kernels_.subtract_adjoint(front.from(front.border_row, first), front.border, last - first,
+                                    border, row(x, first), width_);
         }
         if (later > 0) {
-          kernels_.subtract_adjoint(numbers_.panel(front, j + size, first), later, last - first,
+          kernels_.subtract_adjoint(front.from(j + size, first), later, last - first,
                                     row(x, j + size), row(x, first), width_);
         }
       };
       for_each_piece(shares(later + front.border, size), j, j + size, columns_per_task, subtract);
-      kernels_.solve_adjoint(numbers_.panel(front, j, j), size, row(x, j), width_);
+      kernels_.solve_adjoint(front.from(j, j), size, row(x, j), width_);
     }
   }
 
@@ -86,12 +103,12 @@ class Substitution {
 
   /// A small panel is read as many short runs, which the processor does not foresee.
   /// Inlined, because a compiler may drop a call that only prefetches.
-  SUNDER_INLINE void prefetch(const Front& front) const {
+  SUNDER_INLINE void prefetch(const SweptFront<Scalar>& front) const {
     constexpr Offset most_bytes = 32 << 10;
     const Offset elements =
         std::min<Offset>(front.panel.elements(front.pivots), most_bytes / sizeof(Scalar));
     for (Offset k = 0; k < elements; k += cache_line / sizeof(Scalar)) {
-      __builtin_prefetch(&numbers_.panels[front.panel.start + k], 0, 2);
+      __builtin_prefetch(front.arena + front.panel.start + k, 0, 2);
     }
   }
 
@@ -103,15 +120,13 @@ class Substitution {
            rows * columns * std::max(width_, columns_as_slow_as_reading) >= least_shared_work;
   }
   Scalar* row(Scalar* first, Offset index) const { return first + index * width_; }
-  [[nodiscard]] Scalar* border_of(Index f) const {
-    return row(borders_, plan_.border_rows.start[f]);
-  }
+  [[nodiscard]] Offset border_of(Index f) const { return tree_.size() + border_rows_.start[f]; }
 
-  const Plan& plan_;
-  const Numbers<Scalar>& numbers_;
+  const FrontTree& tree_;
   const SweepKernels<Scalar>& kernels_;
+  Triangle triangle_;
+  const Placement& border_rows_;
   Slab<Scalar> slab_;
-  Scalar* borders_;
   Index width_;
   bool parallel_;
 };

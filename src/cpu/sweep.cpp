@@ -5,49 +5,13 @@
 #include <mutex>
 #include <vector>
 
+#include "cpu/division.hpp"
 #include "cpu/residual.hpp"
 #include "cpu/substitute.hpp"
 #include "cpu/traverse.hpp"
 
 namespace sunder::cpu {
 namespace {
-
-/// All the slabs of a call together stay within this, unless one of the narrowest is larger.
-constexpr Offset workspace_bytes = Offset{512} << 20;
-
-/// How a call is divided. The width of a slab does not depend on the threads.
-struct Division {
-  Index columns = 1;
-  Offset slabs = 1;
-  /// Slabs in work at once.
-  Offset streams = 1;
-  /// Whether each slab is itself spread over the tree's tasks.
-  bool by_tree = false;
-};
-
-Division divide(const Plan& plan, Offset columns) {
-  // A row of a slab is a whole number of tiles for every instruction set.
-  constexpr Offset tile_bytes = 192;
-  constexpr Offset first_level_cache = 16 << 10;
-  const Offset n = plan.tree().size();
-  const Offset tiles = 2 * tile_bytes * n > workspace_bytes
-                           ? 1
-                           : std::max<Offset>(2, first_level_cache / (n * tile_bytes));
-  Division division;
-  division.columns = static_cast<Index>(std::min(columns, tiles * tile_bytes / plan.scalar_bytes));
-  division.slabs = ceil_div(columns, division.columns);
-
-  const double work = 4 * static_cast<double>(plan.factor_elements + 8 * n) *
-                      static_cast<double>(std::max<Offset>(columns, 8));
-  const int threads = work < least_parallel_work ? 1 : plan.workers.count();
-  const Offset slab_bytes = (n + plan.border_rows.total) * division.columns * plan.scalar_bytes;
-  division.streams = std::clamp<Offset>(workspace_bytes / slab_bytes, 1,
-                                        std::min<Offset>(threads, division.slabs));
-  // With few slabs, the threads that run out of them help with the trees of the last.
-  division.by_tree = threads > 1 && plan.factor_threads > 1 &&
-                     (division.streams < threads || division.slabs < 8 * threads);
-  return division;
-}
 
 /// Takes slabs through the sweep one after another, in a workspace of its own.
 template <class Scalar>
@@ -72,7 +36,19 @@ class SlabStream {
       load_rows(slab, input, pivot_of_row(sweep_.input_order), first, last, sweep_.conjugated);
     });
 
-    const Substitution<Scalar> fronts(plan_, numbers_, slab, slab.row(n_), parallel_);
+    const auto triangle = [this](Index f) {
+      const Front& front = plan_.fronts[f];
+      return SweptFront<Scalar>{.arena = numbers_.panels.data(),
+                                .panel = front.panel,
+                                .first_pivot = front.first_pivot,
+                                .pivots = front.pivots,
+                                .border = front.border,
+                                .border_row = front.border_row,
+                                .rows = plan_.tree().border_list.data() + front.border_start,
+                                .positions = plan_.positions(front)};
+    };
+    const Substitution fronts(plan_, numbers_.kernels, triangle, plan_.border_rows, slab,
+                              parallel_);
     if (sweep_.forward) {
       visit_upward(plan_.schedule, parallel_, arrivals_, [&](Index f) { fronts.forward(f); });
     }
@@ -90,15 +66,14 @@ class SlabStream {
 
  private:
   [[nodiscard]] Index padded(Index columns) const {
-    return columns == 1 ? 1 : round_up(columns, numbers_.kernels.lanes);
+    return slab_width(columns, numbers_.kernels.lanes);
   }
   [[nodiscard]] const Index* pivot_of_row(RowOrder order) const {
     return (order == RowOrder::original ? plan_.pivot_of_original : plan_.pivot_of_shown).data();
   }
   template <class Body>
   void for_rows(const Body& body) const {
-    constexpr Index rows_per_task = 8192;
-    for_each_piece(parallel_, 0, n_, rows_per_task, body);
+    for_each_piece(parallel_, 0, n_, slab_rows_per_task, body);
   }
 
   [[nodiscard]] bool is_finite(const Slab<Scalar>& slab) const {
@@ -142,31 +117,25 @@ class SlabStream {
 template <class Scalar>
 Fault run_sweep(const Plan& plan, const Numbers<Scalar>& numbers, const Sweep<Scalar>& sweep,
                 SolutionErrors* errors) {
-  const Division division = divide(plan, sweep.columns);
+  const Division division = divide(plan, plan.border_rows.total, sweep.columns);
   const double norm = errors != nullptr ? matrix_norm(plan, numbers) : 0;
-  // Tiny slabs are drawn many at a time, so that each thread streams through its own memory.
-  const Offset draw = std::max<Offset>(1, division.slabs / (64 * division.streams));
-  std::atomic<Offset> next_slab = 0;
+  SlabQueue queue(division, sweep.columns);
   LeastFault least;
   std::mutex errors_mutex;
   SolutionErrors worst_errors;
 
   const auto run_stream = [&](Offset /*stream*/) {
-    if (next_slab >= division.slabs) return;
+    if (queue.empty()) return;
     SlabStream<Scalar> stream(plan, numbers, sweep, division);
     ErrorMeter<Scalar> meter(plan, numbers, norm);
-    for (Offset drawn = 0; (drawn = next_slab.fetch_add(draw)) < division.slabs;) {
-      const Offset end = std::min(sweep.columns, (drawn + draw) * division.columns);
-      for (Offset first = drawn * division.columns; first < end; first += division.columns) {
-        const auto columns = static_cast<Index>(std::min<Offset>(division.columns, end - first));
-        const Fault fault = stream.run(first, columns, errors != nullptr ? &meter : nullptr);
-        if (fault) least.report(fault);
-      }
-    }
+    queue.drain([&](Offset first, Index columns) {
+      const Fault fault = stream.run(first, columns, errors != nullptr ? &meter : nullptr);
+      if (fault) least.report(fault);
+    });
     const std::scoped_lock lock(errors_mutex);
     worst_errors = worst(worst_errors, meter.errors());
   };
-  const bool parallel = division.streams > 1 || division.by_tree;
+  const bool parallel = division.parallel();
   plan.workers.run(parallel, [&] { for_each(parallel, division.streams, run_stream); });
   if (errors != nullptr) *errors = worst_errors;
   return least.get();

@@ -47,6 +47,15 @@ class Workers {
   mutable tbb::task_arena arena_;
 };
 
+/// Not a template, so that oneTBB's loop is compiled once.
+inline void for_each_in_parallel(Offset count, void (*call)(const void*, Offset),
+                                 const void* body) {
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(
+        Offset{0}, count, [=](Offset index) { call(body, index); }, tbb::simple_partitioner{});
+  });
+}
+
 /// Calls `body` for each index below `count`. While a thread waits for the loop, it helps with this
 /// loop alone: a front is never held up behind an unrelated subtree.
 template <class Body>
@@ -55,8 +64,10 @@ void for_each(bool parallel, Offset count, const Body& body) {
     for (Offset index = 0; index < count; ++index) body(index);
     return;
   }
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(Offset{0}, count, body, tbb::simple_partitioner{}); });
+  const auto call = [](const void* erased, Offset index) {
+    (*static_cast<const Body*>(erased))(index);
+  };
+  for_each_in_parallel(count, call, &body);
 }
 
 /// Calls `body(first, last)` on pieces of [`begin`, `end`): `step` long if `parallel`, else on the

@@ -1,0 +1,97 @@
+/// Numbers the pivots once every front is done, and collects D, its inverse and the summary.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "cpu/pivoted_numbers.hpp"
+
+namespace sunder::cpu {
+
+template <class Scalar>
+void collect_pivots(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers, Index f) {
+  const PivotedFront<Scalar>& front = numbers.fronts[f];
+  for (int side = 0; side < plan.sides; ++side) {
+    Index* const order = numbers.pivot_order(side) + front.first_pivot;
+    Index* const final_numbers = numbers.final_numbers(side);
+    for (Index k = 0; k < front.pivots; ++k) {
+      order[k] = front.rows[side][k];
+      final_numbers[order[k]] = front.first_pivot + k;
+    }
+  }
+  std::copy_n(front.diagonal, front.pivots, &numbers.diagonal[front.first_pivot]);
+  std::copy_n(front.below, front.pivots, &numbers.below[front.first_pivot]);
+
+  Scalar* const inverse = &numbers.inverse_diagonal[front.first_pivot];
+  Scalar* const inverse_below = &numbers.inverse_below[front.first_pivot];
+  for (Index k = 0; k < front.pivots; ++k) {
+    const Scalar pivot = front.diagonal[k];
+    inverse_below[k] = 0;
+    if (front.below[k] == Scalar{}) {
+      inverse[k] = pivot == Scalar{} ? pivot : reciprocal(pivot);
+      continue;
+    }
+    const PivotBlock<Scalar> block(pivot, front.below[k], front.diagonal[k + 1], numbers.form);
+    Scalar above = 0;
+    inverse[k] = inverse[k + 1] = 1;
+    block.divide_column(inverse[k], inverse_below[k]);
+    block.divide_column(above, inverse[k + 1]);
+    inverse_below[++k] = 0;
+  }
+}
+
+template <class Scalar>
+void renumber_rows(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers, Index f) {
+  const PivotedFront<Scalar>& front = numbers.fronts[f];
+  for (int side = 0; side < plan.sides; ++side) {
+    const Index* const final_numbers = numbers.final_numbers(side);
+    Index* row = front.rows[side];
+    for (Index i = 0; i < front.summed; ++i, ++row) *row = final_numbers[*row];
+    for (const Index pivot : plan.tree().border(f)) *row++ = final_numbers[pivot];
+  }
+}
+
+/// Pieces of a fixed length are summed apart and then in order, whatever the threads.
+template <class Scalar>
+void summarize_pivots(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers) {
+  constexpr Index length = PivotedNumbers<Scalar>::pivots_in_a_summary;
+  for_each(plan.factor_threads > 1, std::ssize(numbers.summaries), [&](Offset piece) {
+    const auto first = static_cast<Index>(piece * length);
+    PivotSummary sum;
+    for (Index k = first; k < std::min(plan.tree().size(), first + length); ++k) {
+      add_summary(sum,
+                  summary_of_pivot(numbers.diagonal.data(), numbers.below.data(), k, numbers.form));
+    }
+    numbers.summaries[piece] = sum;
+  });
+  PivotSummary& summary = numbers.summary;
+  for (const PivotSummary& part : numbers.summaries) add_summary(summary, part);
+  const double length_of_sign = std::hypot(summary.sign_real, summary.sign_imaginary);
+  summary.sign_real /= length_of_sign;
+  summary.sign_imaginary /= length_of_sign;
+}
+
+/// A delay moves a row and a column alike, so only the lone exchanges count in the parity.
+template <class Scalar>
+void put_in_final_order(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers) {
+  PivotSummary& summary = numbers.summary = {};
+  Index next = 0;
+  for (PivotedFront<Scalar>& front : numbers.fronts) {
+    front.first_pivot = next;
+    next += front.pivots;
+    summary.delayed += front.delayed();
+    summary.perturbed += front.perturbed;
+    if (front.overflowed) summary.not_finite = 1;
+    if (front.lone_exchanges % 2 != 0) summary.sign_real = -summary.sign_real;
+  }
+  for (const auto step : {collect_pivots<Scalar>, renumber_rows<Scalar>}) {
+    constexpr Index fronts_per_task = 256;
+    for_each_piece(plan.factor_threads > 1, 0, plan.tree().fronts(), fronts_per_task,
+                   [&](Index first, Index last) {
+                     for (Index f = first; f < last; ++f) step(plan, numbers, f);
+                   });
+  }
+  summarize_pivots(plan, numbers);
+}
+
+}  // namespace sunder::cpu
