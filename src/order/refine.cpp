@@ -101,9 +101,9 @@ bool Refiner::pass(const Part& part, Separator& separator, Side to, Index patien
   for (Index k = best_moves; k < moves; ++k) side[moved_[k]] = between;
   for (const Index vertex : separator.vertices().subspan(best.count)) side[vertex] = from;
   separator = best;
-  const auto gone =
-      std::ranges::remove_if(separator.vertices(), [&](Index v) { return side[v] != between; });
-  separator.count -= static_cast<Index>(gone.size());
+  const Index* end = std::remove_if(separator.members, separator.members + separator.count,
+                                    [&](Index v) { return side[v] != between; });
+  separator.count = static_cast<Index>(end - separator.members);
   return best_moves > 0;
 }
 
