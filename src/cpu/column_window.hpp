@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "cpu/pivot_products.hpp"
+#include "cpu/speculation.hpp"
 
 namespace sunder::cpu {
 
@@ -25,18 +26,31 @@ class ColumnWindow {
         tiling_(plan.factor_threads, front.shape.rows, front.shape.width()),
         sides_(plan.sides),
         hermitian_(numbers.form == Form::hermitian),
-        slot_count_(std::min(front.summed, window_width + 1) + 1),
+        slot_count_(PivotedPlan::window_slots(front.summed)),
         memory_{numbers.window(front), plan.window_leading(front.shape.rows)} {}
 
   /// To be called before each pivot is sought. Columns from `candidates` on are not wanted soon.
-  void advance(Index candidates) {
+  /// Returns whether a new window has begun.
+  bool advance(Index candidates) {
     const Index next = front_.pivots;
     if (missed_ > std::max(least_missed, (front_.summed - next) / 2)) update_panel();
-    if (next < window_.last) return;
+    if (next < window_.last) return false;
     if (next >> front_.shape.shift > applied_ >> front_.shape.shift) update_panel();
+    if (settled_ < applied_) exchange_in_settled_columns();
+    settled_ = applied_;
     window_ = {next, std::min(candidates, (next | (window_width - 1)) + 1)};
     load_window();
+    return true;
   }
+
+  /// Hands over a window that has just begun, and ends it.
+  WindowCopies<Scalar> release() {
+    const auto block = [&](int index) { return memory_.from(0, index * slot_count_); };
+    return {std::exchange(window_, {}),
+            {block(0), block(sides_ - 1)},
+            {block(sides_), block(2 * sides_ - 1)}};
+  }
+  [[nodiscard]] Index exchanges() const { return exchanges_; }
 
   /// Column j of a side, indexed by position, and good from the next pivot's row down. It lasts
   /// until the next exchange, or the next call for another column outside the window.
@@ -48,7 +62,8 @@ class ColumnWindow {
       copy.pivots = applied_;
       missed_ += next - applied_;
     }
-    products_.subtract_from_column(side, {copy.pivots, next}, j, next, copy.values);
+    products_.subtract_from_column(side, {copy.pivots, next}, j, {next, front_.shape.rows},
+                                   copy.values);
     copy.pivots = next;
     return copy.values;
   }
@@ -72,13 +87,22 @@ class ColumnWindow {
   }
 
   /// Leaves the panel up to date.
-  void finish() { update_panel(); }
+  void finish() {
+    update_panel();
+    exchange_in_settled_columns();
+  }
 
  private:
   struct Slot {
     Scalar* values;
     /// How many it has taken, or `none` if it holds nothing.
     Index pivots;
+  };
+
+  struct Exchange {
+    int side;
+    Index i;
+    Index j;
   };
 
   /// Columns fetched alone take their pivots at the speed of memory. Once they have taken this
@@ -136,9 +160,28 @@ class ColumnWindow {
     missed_ = 0;
   }
 
+  /// Nothing reads those columns' fully summed rows any more, so their exchanges wait, and are made
+  /// a column at a time.
+  void exchange_in_settled_columns() {
+    if (waiting_count_ == 0) return;
+    tiling_.for_each_strip({0, settled_}, [&](Range columns) {
+      for (Index k = columns.first; k < columns.last; ++k) {
+        const Offset top = front_.shape.at(0, k);
+        for (Index w = 0; w < waiting_count_; ++w) {
+          const auto [side, i, j] = waiting_[w];
+          std::swap(front_.panels[side][top + i], front_.panels[side][top + j]);
+        }
+      }
+    });
+    waiting_count_ = 0;
+  }
+
   /// The rows of one side are the columns of the other.
   void follow_exchange(int side, Index i, Index j) {
-    front_.exchange_in_columns(side, i, j, 0, i);
+    ++exchanges_;
+    front_.exchange_in_columns(side, i, j, settled_, i);
+    if (settled_ > 0) waiting_[waiting_count_++] = {side, i, j};
+    if (waiting_count_ == std::ssize(waiting_)) exchange_in_settled_columns();
     std::swap(front_.rows[side][i], front_.rows[side][j]);
     for (Index s = front_.pivots - window_.first; s < slot_count_; ++s) {
       const Slot& copy = slots_[side][s];
@@ -158,10 +201,15 @@ class ColumnWindow {
 
   /// The pivots that the columns left in the panel have taken.
   Index applied_ = 0;
+  /// Those that every copy has taken too.
+  Index settled_ = 0;
   Offset missed_ = 0;
   Range window_;
   std::array<std::array<Slot, window_width + 2>, 2> slots_;
   std::array<Index, 2> outside_ = {none, none};
+  std::array<Exchange, 256> waiting_;
+  Index waiting_count_ = 0;
+  Index exchanges_ = 0;
 };
 
 }  // namespace sunder::cpu

@@ -1,4 +1,5 @@
-/// Subtracts the pivots that a front has taken, L·D·U, from what is left of it.
+/// The arithmetic of the pivots of a front: their columns of L and Uᵀ, and subtracting L·D·U from
+/// what is left.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +8,12 @@
 #include "cpu/tiling.hpp"
 
 namespace sunder::cpu {
+
+/// Rounding leaves a Hermitian diagonal an imaginary part.
+template <class Scalar>
+Scalar diagonal_of(Scalar element, Form form) {
+  return form == Form::hermitian ? Scalar{real_part(element)} : element;
+}
 
 /// On side 0 a product is L·(UᵀD)ᵀ, and on side 1 it is Uᵀ·(LD)ᵀ. A range of pivots must not end
 /// inside a 2×2 block, since half of one is not symmetric.
@@ -53,8 +60,9 @@ class PivotProducts {
     });
   }
 
-  /// The same for one column, from row `top` down. `values` has an element for every row.
-  void subtract_from_column(int side, Range pivots, Index column, Index top, Scalar* values) const {
+  /// The same for some rows of one column. `values` is indexed by position.
+  void subtract_from_column(int side, Range pivots, Index column, Range rows,
+                            Scalar* values) const {
     Scalar* const weights = numbers_.scratch();
     for_each_block(pivots, front_.shape.width(), [&](Range block) {
       for (Index k = block.first; k < block.last; ++k) {
@@ -63,10 +71,27 @@ class PivotProducts {
         if (terms.y != nullptr) weight += multiply(*terms.y, terms.b);
         weights[k - block.first] = conjugate_if(hermitian_, weight);
       }
-      numbers_.kernels.one_column.subtract(front_.from(side, top, block.first),
-                                           front_.shape.rows - top, block.size(), weights,
-                                           values + top, 1);
+      numbers_.kernels.one_column.subtract(front_.from(side, rows.first, block.first), rows.size(),
+                                           block.size(), weights, values + rows.first, 1);
     });
+  }
+
+  /// Writes some rows of the factor's columns for the pivot that is set at k: column x, and y too
+  /// for a 2×2 block, divided by it. Both are indexed by position.
+  void divide(int side, Index k, const Scalar* x, const Scalar* y, Range rows) const {
+    if (y == nullptr) {
+      numbers_.kernels.combine({x + rows.first, reciprocal(front_.diagonal[k])},
+                               front_.at(side, rows.first, k), rows.size());
+      return;
+    }
+    const PivotBlock<Scalar> block(front_.diagonal[k], front_.below[k], front_.diagonal[k + 1],
+                                   numbers_.form);
+    Scalar inverse[2][2] = {{1, 0}, {0, 1}};
+    for (auto& row : inverse) block.divide_row(row[0], row[1]);
+    for (Index j = 0; j < 2; ++j) {
+      numbers_.kernels.combine({x + rows.first, inverse[0][j], y + rows.first, inverse[1][j]},
+                               front_.at(side, rows.first, k + j), rows.size());
+    }
   }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 #include <utility>
 
@@ -17,10 +18,12 @@ class PivotSearch {
  public:
   PivotSearch(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers, Index f,
               const PivotRules& rules)
-      : kernels_(numbers.kernels),
+      : plan_(plan),
+        numbers_(numbers),
         rules_(rules),
         front_(numbers.fronts[f]),
         window_(plan, numbers, front_),
+        products_(plan, numbers, front_),
         sides_(plan.sides),
         rows_(front_.shape.rows),
         signs_(rules.signs == nullptr ? nullptr : rules.signs + plan.fronts[f].first_pivot) {}
@@ -43,7 +46,7 @@ class PivotSearch {
     Index candidates = front_.summed;
     Index first_failure = none;
     while (front_.pivots < candidates) {
-      window_.advance(candidates);
+      if (window_.advance(candidates) && speculate()) continue;
       if (try_next()) continue;
       if (front_.overflowed) return false;
       if (first_failure == none) first_failure = front_.pivots;
@@ -55,12 +58,23 @@ class PivotSearch {
     return taken > 0 && (front_.summed == rows_ || front_.delayed() <= retries_for_a_pivot * taken);
   }
 
+  /// Returns whether it used up the window that has just begun. It does so only after a window that
+  /// needed no search.
+  bool speculate() {
+    const bool calm = std::exchange(exchanges_, window_.exchanges()) == window_.exchanges();
+    if (!calm || rows_ - front_.pivots < least_speculated_rows) return false;
+    const WindowCopies<Scalar> copies = window_.release();
+    front_.pivots = Speculation<Scalar>(plan_, numbers_, front_, rules_, signs_, copies).run();
+    if (front_.pivots < copies.columns.last) exchanges_ = none;
+    return true;
+  }
+
   /// Returns whether the next column gave a pivot.
   bool try_next() {
     const Index k = front_.pivots;
     Scalar* const column = window_.column(0, k);
     const Real others = largest(column, k + 1, rows_);
-    const Scalar pivot = diagonal_of(column[k]);
+    const Scalar pivot = diagonal_of(column[k], rules_.form);
     const Real size = magnitude(pivot);
     if (!is_finite(others) || !is_finite(size)) {
       front_.overflowed = true;
@@ -82,7 +96,10 @@ class PivotSearch {
     }
     const Index partner = place_of_largest(column, k + 1, front_.summed);
     if (partner == none) return false;
-    return sides_ == 2 ? try_row(column, partner) : try_partner(column, partner);
+    if (sides_ == 2) return try_row(column, partner);
+    // No block with this column in it can keep L bounded otherwise.
+    return size + magnitude(column[partner]) >= rules_.threshold * others &&
+           try_partner(column, partner);
   }
 
   /// LU: the largest fully summed row. It is tested against the border alone, so that no rounding
@@ -107,15 +124,16 @@ class PivotSearch {
       return is_finite(after) ? std::max(before, after) : after;
     };
     const Real second_others = outside_block(second);
-    const Scalar last = diagonal_of(second[partner]);
+    const Scalar last = diagonal_of(second[partner], rules_.form);
     if (!is_finite(second_others) || !is_finite(last)) {
       front_.overflowed = true;
       return false;
     }
-    const PivotBlock<Scalar> block(diagonal_of(column[k]), column[partner], last, rules_.form);
+    const PivotBlock<Scalar> block(diagonal_of(column[k], rules_.form), column[partner], last,
+                                   rules_.form);
     if (block.is_stable(outside_block(column), second_others, rules_)) {
       window_.exchange(k + 1, partner);
-      take_two(block);
+      take_two();
       return true;
     }
     if (!is_stable(magnitude(last), std::max(second_others, block.size()), rules_)) return false;
@@ -126,54 +144,34 @@ class PivotSearch {
 
   void take_one(Scalar pivot) {
     const Index k = front_.pivots;
-    const Scalar inverse = reciprocal(pivot);
+    const std::array columns = {window_.column(0, k), window_.column(sides_ - 1, k)};
+    front_.set_pivot(k, pivot);
     for (int side = 0; side < sides_; ++side) {
-      const Scalar* const column = window_.column(side, k);
-      Scalar* const factor = front_.at(side, k, k);
-      factor[0] = 1;
-      kernels_.combine({column + k + 1, inverse}, factor + 1, rows_ - k - 1);
+      products_.divide(side, k, columns[side], nullptr, {k + 1, rows_});
     }
-    record(pivot, {});
+    ++front_.pivots;
   }
 
-  void take_two(const PivotBlock<Scalar>& block) {
+  void take_two() {
     const Index k = front_.pivots;
     const Scalar* const x = window_.column(0, k);
     const Scalar* const y = window_.column(0, k + 1);
-    Scalar inverse[2][2] = {{1, 0}, {0, 1}};
-    for (auto& row : inverse) block.divide_row(row[0], row[1]);
-    for (Index j = 0; j < 2; ++j) {
-      kernels_.combine({x + k + 2, inverse[0][j], y + k + 2, inverse[1][j]},
-                       front_.at(0, k + 2, k + j), rows_ - k - 2);
-      *front_.at(0, k + j, k + j) = 1;
-    }
-    *front_.at(0, k + 1, k) = 0;
-    record(diagonal_of(x[k]), x[k + 1]);
-    record(diagonal_of(y[k + 1]), {});
+    front_.set_pivots(k, diagonal_of(x[k], rules_.form), x[k + 1],
+                      diagonal_of(y[k + 1], rules_.form));
+    products_.divide(0, k, x, y, {k + 2, rows_});
+    front_.pivots += 2;
   }
 
   void take_zero() {
-    const Index k = front_.pivots;
+    const Index k = front_.pivots++;
+    front_.set_pivot(k, {});
     for (int side = 0; side < sides_; ++side) {
-      Scalar* const factor = front_.at(side, k, k);
-      factor[0] = 1;
-      std::fill_n(factor + 1, rows_ - k - 1, Scalar{});
+      std::fill_n(front_.at(side, k + 1, k), rows_ - k - 1, Scalar{});
     }
-    record({}, {});
-  }
-
-  void record(Scalar diagonal, Scalar below) {
-    front_.diagonal[front_.pivots] = diagonal;
-    front_.below[front_.pivots++] = below;
-  }
-
-  /// Rounding leaves a Hermitian diagonal an imaginary part.
-  [[nodiscard]] Scalar diagonal_of(Scalar element) const {
-    return rules_.form == Form::hermitian ? Scalar{real_part(element)} : element;
   }
 
   Real largest(const Scalar* values, Index first, Index last) const {
-    return first < last ? kernels_.largest(values + first, last - first) : 0;
+    return first < last ? numbers_.kernels.largest(values + first, last - first) : 0;
   }
 
   /// The first of the largest among finite values, or `none` if all are zero.
@@ -196,13 +194,17 @@ class PivotSearch {
     return place;
   }
 
-  const Kernels<Scalar>& kernels_;
+  const PivotedPlan& plan_;
+  const PivotedNumbers<Scalar>& numbers_;
   const PivotRules& rules_;
   PivotedFront<Scalar>& front_;
   ColumnWindow<Scalar> window_;
+  PivotProducts<Scalar> products_;
   int sides_;
   Index rows_;
   const std::int8_t* signs_;
+  /// The count of exchanges when the last window began, or `none` after a speculation that failed.
+  Index exchanges_ = 0;
 };
 
 }  // namespace sunder::cpu

@@ -46,6 +46,21 @@ struct PivotedFront {
     return {at(side, row, column), shape.leading(column)};
   }
 
+  /// For the first position of a pivot that is set.
+  [[nodiscard]] Index pivot_size(Index k) const { return below[k] == Scalar{} ? 1 : 2; }
+  /// These write a block of D, and the same block of L and U, which is the identity.
+  void set_pivot(Index k, Scalar pivot) const {
+    diagonal[k] = pivot;
+    below[k] = 0;
+    *at(0, k, k) = *at(1, k, k) = 1;
+  }
+  void set_pivots(Index k, Scalar first, Scalar between, Scalar second) const {
+    set_pivot(k, first);
+    set_pivot(k + 1, second);
+    below[k] = between;
+    *at(0, k + 1, k) = 0;
+  }
+
   /// Calls `body(column, element)` along part of a row.
   template <class Body>
   SUNDER_INLINE void along_row(int side, Index row, Index first, Index last,

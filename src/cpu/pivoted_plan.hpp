@@ -11,6 +11,8 @@ namespace sunder::cpu {
 
 /// How many columns of a front are brought up to date together, ahead of their pivot tests.
 inline constexpr Index window_width = 32;
+/// With this many rows left, a window of pivots is taken first and tested afterwards.
+inline constexpr Index least_speculated_rows = 256;
 
 /// Side 0 of a front or of an update is its lower triangle. LU has a side 1 as well: the upper
 /// triangle, transposed, and without the diagonal.
@@ -30,8 +32,11 @@ class PivotedPlan : public Plan {
     const Offset line = static_cast<Offset>(cache_line) / scalar_bytes;
     return (ceil_div(Offset{rows}, line) | 1) * line;
   }
+  /// A window, the partner of its last column, and one column from anywhere.
+  static Index window_slots(Index summed) { return std::min(summed, window_width + 1) + 1; }
   [[nodiscard]] Offset window_elements(Index rows, Index summed) const {
-    return window_leading(rows) * (std::min(summed, window_width + 1) + 1) * sides;
+    const int copies = rows >= least_speculated_rows ? 2 : 1;
+    return window_leading(rows) * window_slots(summed) * sides * copies;
   }
 
   int sides;

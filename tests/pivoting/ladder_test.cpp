@@ -74,6 +74,16 @@ TEST_P(Pivoting, TheBorderAloneFailsAPivot) {
   }
 }
 
+TEST_P(Pivoting, TheLastRowOfATallFrontFailsPivotsLateInTheirBlocks) {
+  Problem problem = problem_on({{1, 300}, {1, 140, 300}});
+  Pairing pairing(*problem.structure);
+  for (const Index v : {4, 20, 90, 100}) pairing.pair(v, v + 1);
+  problem.plant(pairing);
+  problem.set(problem.n - 1, 29, 100);
+  problem.set(problem.n - 2, 101, 100);
+  EXPECT_GE(checked_factors(problem, {.threshold = 0.1}).summary.delayed, 2);
+}
+
 TEST_P(Pivoting, APivotIsDelayedAcrossEveryLevelIntoTheRoot) {
   Problem problem = problem_on({{1, 4}, {1, 3, 3}, {1, 40, 5}, {1, 2, 30}, {1, 1, 9}, {1, 6, 4}});
   Pairing pairing(*problem.structure);

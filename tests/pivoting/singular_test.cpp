@@ -7,7 +7,7 @@ namespace sunder::test {
 namespace {
 
 const std::vector<std::vector<Level>> shapes = {{{1, 6}, {2, 4, 5}, {2, 3, 4}},
-                                                {{1, 140}, {1, 45, 130}, {2, 35, 70}}};
+                                                {{1, 215}, {1, 70, 210}, {2, 20, 70}}};
 
 TEST_P(Pivoting, TheZeroMatrixHasOnlyZeroPivotsAndSolvesToZero) {
   for (const std::vector<Level>& levels : {shapes[0], shapes[1], {{1, 1}}}) {
@@ -145,7 +145,7 @@ TEST_P(Pivoting, AScaleNearTheEndsOfTheRangeChangesNoPivot) {
   Problem problem = problem_on(shapes[1]);
   Pairing pairing(*problem.structure);
   pairing.pair_leaves_with_borders(5);
-  pairing.pair(10, 30);
+  pairing.pair(10, 18);
   const Factors plain = checked_planted(problem, pairing);
   const int exponent = field().single ? 80 : 800;
   for (const int sign : {1, -1}) {
