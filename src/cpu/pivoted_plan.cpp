@@ -5,6 +5,8 @@
 
 #include "cpu/kernels.hpp"
 #include "cpu/pivoted_backend.hpp"
+#include "cpu/pivoted_front.hpp"
+#include "cpu/room.hpp"
 
 namespace sunder::cpu {
 
@@ -40,7 +42,10 @@ Offset peak_bytes(const PivotedPlan& plan) {
   const Offset scalars = plan.all_front_elements + plan.sides * plan.update_elements +
                          plan.factor_threads * for_a_thread + 4 * n;
   const Offset indices = plan.all_list_elements + 2 * n * plan.sides;
-  return scalars * plan.scalar_bytes + indices * Offset{sizeof(Index)};
+  constexpr Offset for_a_front =
+      sizeof(PivotedFront<double>) + 3 * sizeof(Room<double>) + 3 * sizeof(Offset);
+  return scalars * plan.scalar_bytes + indices * Offset{sizeof(Index)} +
+         plan.tree().fronts() * for_a_front;
 }
 
 }  // namespace sunder::cpu

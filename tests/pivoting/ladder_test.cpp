@@ -1,5 +1,5 @@
 /// Each way of finding a pivot, forced by a matrix that leaves no other.
-#include <algorithm>
+#include <cmath>
 
 #include "pivoting/pivoting_test.hpp"
 
@@ -146,6 +146,29 @@ TEST_P(Pivoting, RandomMatricesAtEveryThreshold) {
         EXPECT_EQ(summary.negative % 2 == 1, summary.sign_real < 0);
       }
     }
+  }
+}
+
+/// Rows and columns of very different sizes, and a diagonal that is often weak.
+TEST_P(Pivoting, BadlyScaledMatricesOnTreesOfManyShapes) {
+  for (unsigned seed = 1; seed <= 6 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    const auto draws = random_order(seed % 3 == 0 ? 150 : 24, seed);
+    const auto size = [&](int k) { return static_cast<int>(draws[k]) + 1; };
+    Problem problem = problem_on({{1, size(0) + size(1)},
+                                  {1, size(2), size(0) + size(1)},
+                                  {2, 1 + size(3) / 4, size(2) + size(0)},
+                                  {size(4) % 3, 1 + size(5) / 8, size(0)}});
+    problem.fill_at_random(seed);
+    const auto exponents = random_order(problem.n, seed);
+    const auto scale = [&](Index v) {
+      return std::ldexp(1.0, -static_cast<int>(exponents[v] % 7));
+    };
+    for (Index j = 0; j < problem.n; ++j) {
+      for (Index i = 0; i < problem.n; ++i) problem.m(i, j) *= scale(i) * scale(j);
+      if (seed % 2 == 0 && exponents[j] % 16 != 0) problem.set(j, j, 2);
+    }
+    EXPECT_EQ(checked_factors(problem, {.threshold = seed % 5 < 2 ? 0.01 : 0.2}).summary.zero, 0);
   }
 }
 
