@@ -4,7 +4,7 @@ CMAKE_ARGS ?=
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 
-.PHONY: all demo test lint install clean configure
+.PHONY: all demo test test-gpu lint install clean configure
 .NOTPARALLEL:
 
 all: configure
@@ -17,6 +17,9 @@ demo: configure
 
 test: all
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 300
+
+test-gpu: all
+	scripts/test-gpu.sh $(BUILD) $(JOBS)
 
 lint: configure
 	scripts/lint.sh $(BUILD) $(JOBS)

@@ -1,9 +1,22 @@
+if(SUNDER_CUDA STREQUAL "AUTO")
+  find_package(CUDAToolkit 12 QUIET)
+  if(NOT CUDAToolkit_FOUND)
+    message(STATUS "GPU back end: off, because no CUDA toolkit 12 or later was found")
+    set(SUNDER_CUDA OFF)
+    return()
+  endif()
+endif()
+find_package(CUDAToolkit 12 REQUIRED)
+message(STATUS "GPU back end: on, with CUDA ${CUDAToolkit_VERSION}")
+if(NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+
 # Machine code for Turing, Ampere and Hopper, and PTX for every later card.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
 endif()
 enable_language(CUDA)
-find_package(CUDAToolkit 12 REQUIRED)
 # CMake knows this flag only from 3.25.2, which is newer than Debian 12's.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_EXTENSIONS OFF)

@@ -45,6 +45,9 @@ target_link_libraries(sunder PRIVATE
 if(TARGET sunder_cuda)
   target_link_libraries(sunder PRIVATE sunder_cuda)
   target_compile_definitions(sunder PRIVATE SUNDER_WITH_CUDA)
+  # cuBLAS is loaded at run time, and the toolkit may be outside the loader's path.
+  set_target_properties(sunder PROPERTIES
+    BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR} INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
 endif()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/engine/exports.map)
 target_link_options(sunder PRIVATE LINKER:--version-script=${exports})

@@ -43,7 +43,7 @@ sunder_tests(pivoting sunder_cpu sunder_test_support)
 target_compile_options(test_pivoting PRIVATE -O0)
 set_source_files_properties(pivoting/dense_checks.cpp pivoting/problems.cpp pivoting/subject.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
-if(SUNDER_CUDA AND EXISTS ${PROJECT_SOURCE_DIR}/src/cuda/pivoted_backend.cpp)
+if(SUNDER_CUDA)
   target_link_libraries(test_pivoting PRIVATE sunder_cuda)
   target_compile_definitions(test_pivoting PRIVATE SUNDER_TEST_GPU)
 endif()

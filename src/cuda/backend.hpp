@@ -14,6 +14,8 @@ namespace sunder::cuda {
 int device_count();
 /// Why `device_count` is 0, in CUDA's words.
 std::string why_no_device();
+/// Whether the card is new enough for the kernels.
+bool is_supported(int device);
 /// The calling thread's current device.
 int current_device();
 /// The device whose memory holds `pointer`, or -1 if none does. Legal during stream capture.

@@ -28,7 +28,10 @@ __device__ void raise_to(double& largest, double value) {
   if (own > __ldcg(bits)) atomicMax(bits, own);
 }
 
-__device__ double ratio(double above, double below) { return above == 0 ? 0 : above / below; }
+/// A norm that overflowed counts as the largest number, so an error is never understated.
+__device__ double ratio(double above, double below) {
+  return above == 0 ? 0 : above / fmin(below, DBL_MAX);
+}
 
 template <class T>
 __global__ void __launch_bounds__(threads)
@@ -76,8 +79,8 @@ __global__ void __launch_bounds__(threads)
   const Offset column = Offset{blockIdx.x} * threads + threadIdx.x;
   if (column >= columns) return;
   const ColumnNorms norms = all_norms[column];
-  raise_to(worst->backward,
-           ratio(norms.residual, norms.matrix_row * norms.solution + norms.right_side));
+  raise_to(worst->backward, ratio(norms.residual, fmin(norms.matrix_row, DBL_MAX) * norms.solution +
+                                                      norms.right_side));
   raise_to(worst->componentwise, norms.componentwise);
   raise_to(worst->relative_residual, ratio(norms.residual, norms.right_side));
 }

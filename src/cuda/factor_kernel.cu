@@ -3,7 +3,7 @@
 
 #include "cuda/front_tile.cuh"
 #include "cuda/fused_front.cuh"
-#include "cuda/runtime.hpp"
+#include "cuda/queue.hpp"
 
 namespace sunder::cuda {
 namespace {
@@ -44,10 +44,9 @@ void FactorKernels<T>::prepare(const Card& card) {
 
 template <class T>
 void FactorKernels<T>::run(const FactorView<T>& factor, const FactorLaunch& launch,
-                           const Card& card, Stream stream) {
+                           const Card& card, Queue& queue) {
   const int blocks = std::min(launch.task_count, card.multiprocessors * resident_blocks);
-  factor_kernel<T><<<blocks, block_threads, launch.shared_bytes, stream>>>(factor, launch);
-  check(cudaGetLastError());
+  queue.launch(factor_kernel<T>, blocks, block_threads, launch.shared_bytes, factor, launch);
 }
 
 #define SUNDER_INSTANTIATE(T) template struct FactorKernels<T>;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cuda/queue.hpp"
+
 namespace sunder::cuda {
 
 template <class T>
@@ -62,16 +64,17 @@ void Factorizer<T>::factor(const T* values, Offset count, Memory memory, RealPar
     check(cudaGraphLaunch(graph_.get(), timing.stream));
     return;
   }
-  enqueue_stages(timing.stream);
-  if (!capturing) record_graph();
+  Queue queue(timing.stream);
+  enqueue_stages(queue, timing.stream);
+  if (!capturing && !large_fronts_) build_graph();
 }
 
 template <class T>
-void Factorizer<T>::enqueue_stages(Stream stream) const {
+void Factorizer<T>::enqueue_stages(Queue& queue, Stream stream) const {
   const TilePlan& tiles = plan_.tiles();
   const std::vector<Offset>& launch_start = tiles.factor.launch_start;
   Index* const arrivals = arrays_.counters + launch_start.size();
-  const auto launch = [&](Index number, Stream on) {
+  const auto launch = [&](Index number, Queue& on) {
     const auto tasks = static_cast<Index>(launch_start[number + 1] - launch_start[number]);
     if (tasks == 0) return;
     FactorKernels<T>::run(
@@ -81,43 +84,29 @@ void Factorizer<T>::enqueue_stages(Stream stream) const {
         plan_.card(), on);
   };
 
-  check(cudaMemsetAsync(arrays_.counters, 0, arrays_.counter_count * sizeof(Index), stream));
+  queue.zero(arrays_.counters, arrays_.counter_count);
   for (const Stage& stage : tiles.factor.stages) {
-    launch(stage.first_launch, stream);
+    launch(stage.first_launch, queue);
     if (stage.large_front == none) continue;
-    large_fronts_->factor(
-        view(), tiles.fronts[stage.large_front],
-        [&](Index column, Stream on) {
-          launch(stage.first_launch + 1 + 2 * column, on);
-          launch(stage.first_launch + 2 + 2 * column, on);
-        },
-        stream);
+    const auto factor_block_column = [&](Index column, Stream on) {
+      Queue urgent(on);
+      launch(stage.first_launch + 1 + 2 * column, urgent);
+      launch(stage.first_launch + 2 + 2 * column, urgent);
+    };
+    large_fronts_->factor(view(), tiles.fronts[stage.large_front], factor_block_column, stream);
   }
-  ValueKernels<T>::finish(view(), stream);
+  ValueKernels<T>::finish(view(), queue);
 }
 
 template <class T>
-void Factorizer<T>::record_graph() {
-  // The caller's stream may be the legacy one, which cannot be captured.
-  const OwnedStream stream = make_stream();
-  Owned<cudaGraph_t, cudaGraphDestroy> graph;
-  const auto end_capture = [&] {
-    cudaGraph_t captured = nullptr;
-    const cudaError_t status = cudaStreamEndCapture(stream.get(), &captured);
-    graph.reset(captured);
-    return status;
-  };
-  check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeThreadLocal));
-  try {
-    enqueue_stages(stream.get());
-  } catch (...) {
-    end_capture();
-    throw;
-  }
-  check(end_capture());
+void Factorizer<T>::build_graph() {
+  cudaGraph_t created = nullptr;
+  check(cudaGraphCreate(&created, 0));
+  const Owned<cudaGraph_t, cudaGraphDestroy> graph(created);
+  Queue queue(created);
+  enqueue_stages(queue, nullptr);
   cudaGraphExec_t executable = nullptr;
-  check(cudaGraphInstantiateWithFlags(&executable, graph.get(),
-                                      cudaGraphInstantiateFlagUseNodePriority));
+  check(cudaGraphInstantiateWithFlags(&executable, created, 0));
   graph_.reset(executable);
 }
 

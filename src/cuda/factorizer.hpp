@@ -17,8 +17,9 @@ class Factorizer {
   /// `plan` must outlive it, and its device must be current in every call.
   Factorizer(const Plan& plan, Stream stream);
 
-  /// Enqueues a factorization. The first launches its kernels one by one and then records them;
-  /// later ones replay that graph, unless the caller is recording their own.
+  /// Enqueues a factorization. The first launches its kernels one by one, and later ones replay a
+  /// graph, unless the caller is recording their own. With large fronts there is no graph: their
+  /// kernels run so long that the host stays ahead.
   void factor(const T* values, Offset count, Memory memory, RealPart<T> shift, Timing timing);
 
   [[nodiscard]] const FactorView<T>& view() const { return arrays_.factor; }
@@ -34,8 +35,9 @@ class Factorizer {
   };
   static Arrays cut(const Plan& plan, void* block);
 
-  void enqueue_stages(Stream stream) const;
-  void record_graph();
+  /// Large fronts need `stream`, which must then be the queue's.
+  void enqueue_stages(Queue& queue, Stream stream) const;
+  void build_graph();
 
   const Plan& plan_;
   // The block comes last: its release waits for the device, and so must be the first.

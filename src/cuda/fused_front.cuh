@@ -78,7 +78,7 @@ __device__ __forceinline__ void factor_fused_front(Team team, const FactorView<T
   team.sync();
 
   const Triangle<T> l = {shared, panel.leading, false};
-  const SharedRows<T> inverse = {shared + pivots, panel.leading, pivots};
+  const SharedRows<T> inverse = {shared + round_up(pivots, chunk), panel.leading, pivots};
   set_identity(team, inverse);
   solve_rows(team, inverse, l, pivots, reciprocals);
   store_inverse(team, inverse, l, reciprocals, StoredInverse<T>(factor, front, {0, pivots}));

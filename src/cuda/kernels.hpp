@@ -11,6 +11,8 @@
 
 namespace sunder::cuda {
 
+class Queue;
+
 /// A `Fault`'s type and place, coded so that `atomicMax` keeps the least fault and 0 is none.
 using FaultKey = unsigned long long;
 
@@ -163,7 +165,7 @@ struct FactorKernels {
   /// Once for each card, before the first launch.
   static void prepare(const Card& card);
   static void run(const FactorView<T>& factor, const FactorLaunch& launch, const Card& card,
-                  Stream stream);
+                  Queue& queue);
 };
 
 template <class T>
@@ -172,7 +174,7 @@ struct ValueKernels {
   static void gather(const FactorView<T>& factor, const T* values, RealPart<T> shift, bool deferred,
                      Stream stream);
   /// Ends it: sums the log-determinant and settles the status.
-  static void finish(const FactorView<T>& factor, Stream stream);
+  static void finish(const FactorView<T>& factor, Queue& queue);
   static void diagonal(const FactorView<T>& factor, T* out, Stream stream);
 };
 

@@ -36,7 +36,8 @@ __device__ __forceinline__ void eliminate(Team team, SharedRows<T> x, const Tria
   team.sync();
 }
 
-/// Divides those columns by the adjoint of their diagonal block: a thread for each row.
+/// Divides those columns by the adjoint of their diagonal block: a thread for each row. It reads a
+/// whole chunk of rows of `l`, which must not reach those of `x`.
 template <class T>
 __device__ __forceinline__ void substitute(Team team, SharedRows<T> x, const Triangle<T>& l,
                                            const RealPart<T>* reciprocals, int first, int width) {
@@ -51,8 +52,7 @@ __device__ __forceinline__ void substitute(Team team, SharedRows<T> x, const Tri
       value[k] = value[k] * reciprocals[first + k];
 #pragma unroll
       for (int j = k + 1; j < chunk; ++j) {
-        const T entry = j < width ? block[j + k * l.leading] : T{};
-        value[j] = multiply_add(-value[k], conjugate(entry), value[j]);
+        value[j] = multiply_add(-value[k], conjugate(block[j + k * l.leading]), value[j]);
       }
     }
 #pragma unroll

@@ -77,7 +77,6 @@ class GpuPivotedBackend final : public PivotedBackend<Scalar> {
       sides[s].fetch_from(view().sides[s], usage, view().n, stream);
     for (Index f = 0; f < tree.fronts(); ++f) {
       const Index pivots = progress[f].eliminated;
-      if (pivots == 0) continue;
       for (int s = 0; s < plan_->sides; ++s) sides[s].pack(fronts[f], pivots, tree.border(f));
       visit({progress[f].first_final, pivots, sides[0].rows, sides[1].rows, sides[0].columns,
              sides[1].columns});

@@ -5,6 +5,20 @@
 #include "sunder/errors.hpp"
 
 namespace sunder::cuda {
+namespace {
+
+int attribute(int device, cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device));
+  return value;
+}
+
+int capability(int device) {
+  return 10 * attribute(device, cudaDevAttrComputeCapabilityMajor) +
+         attribute(device, cudaDevAttrComputeCapabilityMinor);
+}
+
+}  // namespace
 
 void check(cudaError_t status) {
   if (status == cudaSuccess) return;
@@ -43,24 +57,20 @@ bool is_capturing(Stream stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
+bool is_supported(int device) { return capability(device) >= 75; }
+
 Card describe_card(int device) {
-  const auto attribute = [&](cudaDeviceAttr which) {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, device));
-    return value;
-  };
-  const int major = attribute(cudaDevAttrComputeCapabilityMajor);
-  const int minor = attribute(cudaDevAttrComputeCapabilityMinor);
-  if (10 * major + minor < 75) {
-    throw ResourceError(message("cuda:", device, " has compute capability ", major, ".", minor,
+  if (!is_supported(device)) {
+    throw ResourceError(message("cuda:", device, " has compute capability ",
+                                capability(device) / 10, ".", capability(device) % 10,
                                 ", and Sunder needs 7.5 or newer"));
   }
   // The larger size lets more fronts be fused, and is taken where three such blocks still fit.
   constexpr int roomy = 74 * 1024;
   constexpr int overhead = 2 * 1024;
   const bool fits =
-      attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) >= 3 * (roomy + overhead);
-  return {device, attribute(cudaDevAttrMultiProcessorCount),
+      attribute(device, cudaDevAttrMaxSharedMemoryPerMultiprocessor) >= 3 * (roomy + overhead);
+  return {device, attribute(device, cudaDevAttrMultiProcessorCount),
           fits ? roomy : TileLimits{}.shared_bytes};
 }
 

@@ -35,6 +35,7 @@ void when_idle(int device, Release release) noexcept {
   cudaDeviceSynchronize();
   release();
   if (previous != device) cudaSetDevice(previous);
+  cudaGetLastError();
 }
 
 template <auto Destroy>

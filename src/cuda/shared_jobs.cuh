@@ -152,6 +152,8 @@ __device__ __forceinline__ void help(const PivotedView<T>& view) {
       } else if (peek(&view.usage->finished_roots) == view.root_count ||
                  peek(&view.usage->out_of_room) != 0) {
         leader = finished;
+      } else {
+        __nanosleep(100);
       }
     }
     leader = from_first_thread(leader);

@@ -1,7 +1,7 @@
 /// The start and the end of a factorization: the caller's values in, the pivots' summary out.
 #include <algorithm>
 
-#include "cuda/runtime.hpp"
+#include "cuda/queue.hpp"
 #include "cuda/team.cuh"
 
 namespace sunder::cuda {
@@ -93,12 +93,11 @@ void ValueKernels<T>::gather(const FactorView<T>& factor, const T* values, RealP
 }
 
 template <class T>
-void ValueKernels<T>::finish(const FactorView<T>& factor, Stream stream) {
+void ValueKernels<T>::finish(const FactorView<T>& factor, Queue& queue) {
   const Index n = factor.plan.entries.size;
   const int blocks = std::min(ceil_div(n, 2 * threads), logdet_parts);
-  finish_kernel<<<blocks, threads, 0, stream>>>(factor.pivots, n, factor.logdet_sums,
-                                                factor.status);
-  check(cudaGetLastError());
+  queue.launch(finish_kernel, blocks, threads, 0, factor.pivots, n, factor.logdet_sums,
+               factor.status);
 }
 
 template <class T>

@@ -72,7 +72,8 @@ struct TiledFront : Front {
 /// operands of a product over all banks. The inverse of the pivot block later takes the border's
 /// place.
 SUNDER_HOST_DEVICE Index fused_leading(Index pivots, Index border) {
-  return round_up(pivots + (border > pivots ? border : pivots), 8) + 4;
+  const Index inverse = round_up(pivots, 16);
+  return round_up(pivots + (border > inverse ? border : inverse), 8) + 4;
 }
 
 /// The panel with its columns padded for products, then room for the reciprocals of its pivots.

@@ -50,7 +50,7 @@ class Classes : public Gpu {
     return x;
   }
 
-  /// The second factorization replays a graph, and must give the bits of the first.
+  /// Later factorizations, in a graph or not, must give the bits of the first.
   void expect_solves(const std::vector<Level>& levels, const TileLimits& limits,
                      FrontClass wanted) {
     const Matrix a = dominant(front_tree(levels), field);
@@ -67,6 +67,16 @@ class Classes : public Gpu {
     EXPECT_NE(factor(shifted(a, 1, field)).logdet, first.logdet);
     EXPECT_EQ(factor(a).logdet, first.logdet);
     EXPECT_TRUE(solve(b).has_bits_of(solution));
+    EXPECT_NE(factor_in_graph(shifted(a, 1, field)).logdet, first.logdet);
+    EXPECT_EQ(factor_in_graph(a).logdet, first.logdet);
+  }
+
+  /// Factors by replaying a graph that the caller captured.
+  FactorOutcome factor_in_graph(const Matrix& matrix) {
+    const DeviceArray values(Sparse<Scalar>(matrix).values);
+    const Captured graph(stream, [&] { backend_->factor(values.view(), 0, {stream, true}); });
+    graph.launch();
+    return backend_->collect(stream).value_or(typename Backend<Scalar>::Collected{}).last;
   }
 
   std::vector<Index> order;
@@ -91,7 +101,8 @@ TYPED_TEST(Classes, LargeFrontsAboveAndBelowOthers) {
 }
 
 TYPED_TEST(Classes, EachNamesThePivotThatFails) {
-  const Matrix good = dominant(front_tree({{1, 300}, {3, 21, 30}, {7, 9, 17}, {3, 2, 5}}), this->field);
+  const Matrix good =
+      dominant(front_tree({{1, 300}, {3, 21, 30}, {7, 9, 17}, {3, 2, 5}}), this->field);
   for (const auto& [limits, wanted] :
        {std::pair{many_warps, FrontClass::warp}, std::pair{no_warps, FrontClass::block},
         std::pair{only_tiles, FrontClass::tiled}, std::pair{early_large, FrontClass::large}}) {

@@ -46,22 +46,15 @@ class Deferred : public Gpu {
 
   void expect_capturable(const Graph& graph, int columns) {
     Sampler sampler(dominant(graph, {}), columns, stream);
-    cudaGraph_t captured = nullptr;
-    must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    EXPECT_NO_THROW(sampler.step());
-    must(cudaStreamEndCapture(stream, &captured));
-    cudaGraphExec_t executable = nullptr;
-    must(cudaGraphInstantiateWithFlags(&executable, captured, 0));
+    const Captured step(stream, [&] { sampler.step(); });
     for (const unsigned seed : {2, 3}) {
       const Matrix next = dominant(graph, {}, seed);
       sampler.set(next);
-      must(cudaGraphLaunch(executable, stream));
+      step.launch();
       sampler.f.check(stream);
       sampler.expect_results_of(next);
       EXPECT_EQ(sampler.f.report().logdet, sampler.logdet.fetch(stream)[0]);
     }
-    must(cudaGraphExecDestroy(executable));
-    must(cudaGraphDestroy(captured));
   }
 };
 

@@ -1,6 +1,7 @@
 /// Matrices and columns that live on the device, and memory that comes from the caller.
+#include <atomic>
 #include <map>
-#include <numeric>
+#include <thread>
 
 #include "cuda/gpu_test.hpp"
 
@@ -68,6 +69,26 @@ TYPED_TEST(DeviceMemory, EveryLayoutGivesTheBitsOfHostArrays) {
       }
     }
   }
+}
+
+TEST_F(Gpu, ATinySystemTakesAMillionColumns) {
+  const Matrix a = dominant(band(5, 2), {});
+  const Dense b = random_dense(a.n, 1'000'000, {});
+  DeviceMatrix<double> x{Array<double>(b)};
+  factor(Sparse<double>(a).view(), on_gpu).solve(x.view(), x.view(), {.stream = stream});
+  EXPECT_LE(errors_of(a, b, x.fetch(stream).dense()).backward, 1e-15);
+}
+
+TEST_F(Gpu, TheHostProgramMaySynchronizeWhileFactorsAreMade) {
+  const Sparse<double> sparse(dominant(grid(9, 9), {}));
+  std::atomic<int> failures = 0;
+  {
+    const std::jthread other([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) failures += cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
+    });
+    for (int k = 0; k < 20; ++k) EXPECT_NO_THROW(factor(sparse.view(), on_gpu, stream));
+  }
+  EXPECT_EQ(failures, 0);
 }
 
 TEST_F(Gpu, AFactorOnTheCpuTakesDeviceArrays) {

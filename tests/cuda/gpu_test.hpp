@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <stdexcept>
 #include <vector>
 
@@ -32,6 +33,30 @@ class Gpu : public testing::Test {
   }
 
   cudaStream_t stream = nullptr;
+};
+
+/// What `enqueue` puts on a stream, as a graph.
+class Captured {
+ public:
+  Captured(cudaStream_t stream, const std::function<void()>& enqueue) : stream_(stream) {
+    must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    EXPECT_NO_THROW(enqueue());
+    must(cudaStreamEndCapture(stream, &graph_));
+    must(cudaGraphInstantiateWithFlags(&executable_, graph_, 0));
+  }
+  Captured(const Captured&) = delete;
+  Captured& operator=(const Captured&) = delete;
+  ~Captured() {
+    cudaGraphExecDestroy(executable_);
+    cudaGraphDestroy(graph_);
+  }
+
+  void launch() const { must(cudaGraphLaunch(executable_, stream_)); }
+
+ private:
+  cudaStream_t stream_;
+  cudaGraph_t graph_ = nullptr;
+  cudaGraphExec_t executable_ = nullptr;
 };
 
 template <class T>
