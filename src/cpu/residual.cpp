@@ -25,10 +25,12 @@ void for_each_entry(const Plan& plan, const Visit& visit) {
   }
 }
 
-/// 0/0 is 0. A residual that overflowed is an infinite error, not a NaN that `max` would drop.
+/// 0/0 is 0. A residual that overflowed is an infinite error, not a NaN that `max` would drop. A
+/// norm that overflowed counts as the largest number, so an error is never understated.
 double ratio(double residual, double scale) {
   if (residual == 0) return 0;
-  return std::isfinite(residual) ? residual / scale : std::numeric_limits<double>::infinity();
+  return std::isfinite(residual) ? residual / std::fmin(scale, DBL_MAX)
+                                 : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace
@@ -91,9 +93,10 @@ void ErrorMeter<Scalar>::measure_group(const Slab<Scalar>& x, Strided<const Scal
   for (Offset k = 0; k < n; ++k) {
     for (Index j = 0; j < Columns; ++j) {
       const double r = magnitude(residual_[k * Columns + j]);
-      errors_ = worst(errors_, {.backward = ratio(r, norm_ * x_norm[j] + b_norm[j]),
-                                .componentwise = ratio(r, scales_[k * Columns + j]),
-                                .relative_residual = ratio(r, b_norm[j])});
+      errors_ =
+          worst(errors_, {.backward = ratio(r, std::fmin(norm_, DBL_MAX) * x_norm[j] + b_norm[j]),
+                          .componentwise = ratio(r, scales_[k * Columns + j]),
+                          .relative_residual = ratio(r, b_norm[j])});
     }
   }
 }

@@ -21,8 +21,10 @@ Scalar narrowed(Value value, const std::filesystem::path& path, Index row, Index
   } else {
     result = static_cast<Scalar>(value.real());
   }
-  if (!is_finite(result)) {
-    throw InputError(message(path.string(), ": entry (", row, ", ", column, ") is too large for ",
+  const bool vanished = result == Scalar{} && value != 0.0;
+  if (vanished || !is_finite(result)) {
+    throw InputError(message(path.string(), ": entry (", row, ", ", column, ") is too ",
+                             vanished ? "small" : "large", " for ",
                              sizeof(RealPart<Scalar>) == 4 ? "single" : "double", " precision"));
   }
   return result;

@@ -1,5 +1,6 @@
 #include "io/output_file.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -16,9 +17,30 @@ namespace fs = std::filesystem;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
+/// The descriptor of standard output or error if it is open on this file, and otherwise -1.
+int standard_stream_on(const fs::path& path) {
+  struct stat named = {};
+  if (stat(path.c_str(), &named) != 0) return -1;
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat open = {};
+    if (fstat(descriptor, &open) == 0 && open.st_dev == named.st_dev &&
+        open.st_ino == named.st_ino) {
+      return descriptor;
+    }
+  }
+  return -1;
+}
+
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path) : name_(path.string()), destination_(path) {
+  // The letters are zlib's: T for no compression, x to refuse a file that exists.
+  std::string mode = path.extension() == ".gz" ? "wbe" : "wbeT";
+  if (const int stream = standard_stream_on(path); stream >= 0) {
+    file_ = gzdopen(dup(stream), mode.c_str());
+    if (file_ == nullptr) fail(last_error());
+    return;
+  }
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (fs::is_regular_file(status)) {
@@ -26,8 +48,6 @@ OutputFile::OutputFile(const fs::path& path) : name_(path.string()), destination
     if (error) fail(error);
     if (access(destination_.c_str(), W_OK) != 0) fail(last_error());
   }
-  // The letters are zlib's: T for no compression, x to refuse a file that exists.
-  std::string mode = path.extension() == ".gz" ? "wbe" : "wbeT";
   if (fs::is_regular_file(status) || !fs::exists(status)) {
     temporary_ = destination_.parent_path() / message(".sunder-", std::random_device{}(), ".tmp");
     mode += 'x';

@@ -139,6 +139,8 @@ TEST_F(Read, RefusesWhatTheScalarCannotHold) {
   EXPECT_SAYS(refusal([&] { return complex.dense<double>(); }), "complex values");
   const MatrixFile large(file(general + "2 2 1\n2 1 1e300\n"));
   EXPECT_SAYS(refusal([&] { return large.sparse<float>(); }), "(2, 1) is too large for single");
+  const MatrixFile faint(file(general + "2 2 1\n2 1 1e-60\n"));
+  EXPECT_SAYS(refusal([&] { return faint.dense<float>(); }), "(2, 1) is too small for single");
   const MatrixFile wide(file(general + "2000000000 2000000000 1\n1 1 1\n"));
   EXPECT_SAYS(refusal([&] { return wide.dense<double>(); }), "more zeros than the limit");
 }

@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <complex>
 #include <csignal>
@@ -61,6 +63,18 @@ TEST_F(Write, KeepsLinksAndPermissions) {
   EXPECT_TRUE(fs::is_symlink(folder / "link"));
   EXPECT_EQ(contents(target), small_text);
   EXPECT_EQ(fs::status(target).permissions(), private_file);
+}
+
+TEST_F(Write, AddsToARedirectedStandardStream) {
+  const fs::path log = file("earlier\n");
+  const int saved = dup(STDERR_FILENO);
+  const int appending = open(log.c_str(), O_WRONLY | O_APPEND);
+  dup2(appending, STDERR_FILENO);
+  EXPECT_NO_THROW(write_matrix("/dev/stderr", small));
+  dup2(saved, STDERR_FILENO);
+  close(appending);
+  close(saved);
+  EXPECT_EQ(contents(log), "earlier\n" + small_text);
 }
 
 TEST_F(Write, LeavesTheOldFileWhenItFails) {
