@@ -178,6 +178,48 @@ TYPED_TEST(DenseKernels, SweepOneColumnAndMany) {
   }
 }
 
+TYPED_TEST(DenseKernels, FindTheLargestMagnitudeAtAnyScale) {
+  using Real = RealOf<TypeParam>;
+  using Limits = std::numeric_limits<Real>;
+  const TypeParam unit = Array<TypeParam>(random_dense(1, 1, field_of<TypeParam>)).elements[0];
+  for (const auto* table : this->tables()) {
+    for (const Real scale : {Real{1}, 64 * Limits::min(), Limits::max() / 2}) {
+      const TypeParam value = unit * scale;
+      for (const int count : {1, 3, 16, 37}) {
+        for (int k = 0; k < count; ++k) {
+          std::vector<TypeParam> values(count + 1, value / Real{2});
+          values[count] = Limits::quiet_NaN();
+          values[k] = -value;
+          EXPECT_NEAR(table->largest(values.data(), count) / std::abs(value), 1, this->close());
+          values[k] = k % 2 == 0 ? Limits::quiet_NaN() : -Limits::infinity();
+          EXPECT_FALSE(std::isfinite(table->largest(values.data(), count)));
+        }
+      }
+    }
+    EXPECT_EQ(table->largest(nullptr, 0), 0);
+  }
+}
+
+TYPED_TEST(DenseKernels, CombineTwoColumnsOfAnyLength) {
+  for (const int count : {1, 2, 7, 16, 37}) {
+    const Dense terms = random_dense(count, 2, field_of<TypeParam>);
+    const Dense weights = random_dense(2, 1, field_of<TypeParam>, 2);
+    auto columns = this->padded(terms);
+    const Block<TypeParam> x = this->block(columns);
+    const std::vector<TypeParam> w = Array<TypeParam>(weights).elements;
+    for (const auto* table : this->tables()) {
+      for (const bool conjugate : {false, true}) {
+        Array<TypeParam> sum(count, 1, Layout::column_major, padding);
+        table->combine({&x(0, 0), w[0], &x(0, 1), w[1], conjugate}, sum.elements.data(), count);
+        const Dense expected = product(terms, weights);
+        EXPECT_LE(largest_gap(sum.dense(), conjugate ? conjugated(expected) : expected),
+                  this->close());
+        EXPECT_TRUE(sum.padding_is_untouched());
+      }
+    }
+  }
+}
+
 TYPED_TEST(DenseKernels, FindAValueThatIsNotFiniteAnywhere) {
   using Limits = std::numeric_limits<RealOf<TypeParam>>;
   constexpr int count = 139;
