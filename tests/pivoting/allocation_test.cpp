@@ -93,7 +93,7 @@ TEST(CpuAllocation, BytesAreWhatWasAllocated) {
   const Delayed problem(3);
   const std::int64_t before = allocated_bytes;
   const auto backend = problem.make(1);
-  EXPECT_NEAR(allocated_bytes - before, backend->bytes(), backend->bytes() / 100);
+  EXPECT_NEAR(allocated_bytes - before, backend->bytes(), 0.01 * backend->bytes());
 }
 
 TEST(CpuAllocation, ALineOfFrontsDoesNotKeepACopyOfTheDelayedColumnsEach) {
