@@ -37,6 +37,17 @@ class HostBackend final : public Backend<Scalar> {
     *out.data = outcome_.logdet;
   }
 
+  [[nodiscard]] CholeskyArrays<Scalar> arrays() const override {
+    return {numbers_.values.data(), plan_->structure->entries.column_start.data(),
+            numbers_.pivots.data(), sizeof(RealPart<Scalar>) == sizeof(float)};
+  }
+
+  void copy_panels(const std::function<void(const Front&, const Scalar*)>& visit,
+                   Stream /*stream*/) const override {
+    for (const Front& front : plan_->fronts)
+      visit(front, numbers_.panels.data() + front.panel.start);
+  }
+
   std::optional<Collected> collect(Stream /*stream*/) override { return std::nullopt; }
 
  private:

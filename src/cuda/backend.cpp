@@ -1,6 +1,8 @@
 #include "cuda/backend.hpp"
 
+#include <algorithm>
 #include <cstddef>
+#include <vector>
 
 #include "base/message.hpp"
 #include "cuda/factorizer.hpp"
@@ -84,6 +86,33 @@ class GpuBackend final : public Backend<Scalar> {
     check(cudaMemcpyAsync(out.data, &status()->logdet, sizeof(double), cudaMemcpyDefault,
                           timing.stream));
     settle(out.memory, timing);
+  }
+
+  [[nodiscard]] CholeskyArrays<Scalar> arrays() const override {
+    const FactorView<T>& view = factorizer_.view();
+    return {reinterpret_cast<const Scalar*>(view.values), view.plan.entries.column_start,
+            view.pivots, false};
+  }
+
+  /// Panels lie in the order of their fronts, so many small ones come in one copy.
+  void copy_panels(const std::function<void(const Front&, const Scalar*)>& visit,
+                   Stream stream) const override {
+    constexpr Offset least_copy = Offset{1} << 22;
+    const DeviceScope scope(device());
+    std::vector<Scalar> copy;
+    Offset first = 0;
+    for (const Front& front : plan_->tiles().fronts) {
+      const Offset elements = front.panel.elements(front.pivots);
+      if (front.panel.start + elements > first + std::ssize(copy)) {
+        first = front.panel.start;
+        copy.resize(
+            std::max(elements, std::min(least_copy, plan_->tiles().factor_elements - first)));
+        const std::size_t bytes = copy.size() * sizeof(Scalar);
+        copy_and_wait(copy.data(), bytes, factorizer_.view().panels + first, bytes, bytes, 1,
+                      stream);
+      }
+      visit(front, copy.data() + (front.panel.start - first));
+    }
   }
 
   std::optional<typename Backend<Scalar>::Collected> collect(Stream stream) override {

@@ -5,9 +5,12 @@
 #include <vector>
 
 #include "base/scalar.hpp"
+#include "cpu/algebra.hpp"
 #include "engine/analyzed.hpp"
 #include "engine/arguments.hpp"
 #include "engine/call.hpp"
+#include "engine/kind.hpp"
+#include "engine/scaled_factor.hpp"
 #include "engine/staging.hpp"
 #include "engine/structure.hpp"
 #include "sparse/validate.hpp"
@@ -89,69 +92,122 @@ TreeReport describe(const FrontTree& tree) {
   return report;
 }
 
+Offset count_stored(const EntryMap& map) {
+  const auto stored = [](Source source) { return source != no_source; };
+  return std::ranges::count_if(map.sources, stored) + std::ranges::count_if(map.mirrors, stored);
+}
+
+/// The caller's values in host memory, in `copy` if need be.
+HostValues on_host(HostValues values, const PatternView& pattern, std::vector<std::byte>& copy,
+                   Stream stream) {
+  const auto fetch = [&]<class Pointer>(Pointer data) -> HostValues {
+    if constexpr (std::is_pointer_v<Pointer>) {
+      if (data == nullptr || pattern.entries == 0) return {};
+      if (pattern.memory == Memory::device) {
+        gpu::device_holding(data, "the array of values");
+        download(copy, reinterpret_cast<const std::byte*>(data), pattern.entries * sizeof(*data),
+                 stream);
+        return reinterpret_cast<Pointer>(copy.data());
+      }
+    }
+    return data;
+  };
+  return std::visit(fetch, values);
+}
+
+/// Unset leaves it to the diagonal. Options that ask for the diagonal as it is turn it off.
+std::optional<bool> wants_matching(const Options& options) {
+  if (options.matching != Switch::automatic) return options.matching == Switch::on;
+  if (options.pivot_threshold == 0 || options.static_pivot > 0) return false;
+  return std::nullopt;
+}
+
 std::shared_ptr<const Analyzed> analyze_for(ScalarKind scalar, const PatternView& pattern,
-                                            const Options& options, Stream stream) {
-  return reporting_memory(
-      "the analysis", [&] { return std::make_shared<Analyzed>(pattern, options, scalar, stream); });
+                                            HostValues values, const Options& options,
+                                            Stream stream) {
+  return reporting_memory("the analysis", [&] {
+    return std::make_shared<Analyzed>(pattern, values, options, scalar, stream);
+  });
 }
 
 }  // namespace
 
-Analyzed::Analyzed(const PatternView& pattern, const Options& options, ScalarKind scalar,
-                   Stream stream)
-    : options_(options), stored_entries_(pattern.entries), base_(pattern.base) {
+Analyzed::Analyzed(const PatternView& pattern, HostValues values, const Options& options,
+                   ScalarKind scalar, Stream stream)
+    : options_(options), stored_entries_(pattern.entries), base_(pattern.base), scalar_(scalar) {
   const Stopwatch watch;
   check_options(options);
   if (scalar.complex) check_complex_options(options);
   check_shape(pattern);
+  check_pivot_signs(options, pattern.rows, pattern.base);
 
   const HostPattern host(pattern, stream);
   device_ = wanted_device(options.device, host.device());
+  std::vector<std::byte> copy;
   OrderedStructure found =
-      find_structure(host.view(), options, device_.type, [] { return gpu::device_count() > 0; });
+      order(host.view(),
+            options.kind == Kind::spd ? HostValues{} : on_host(values, pattern, copy, stream));
   if (device_.type == Device::Type::automatic) {
     device_ =
         found.device == Device::Type::cuda ? Device::cuda(gpu::resolve_device(-1)) : Device::cpu();
   }
   structure_ = std::make_shared<const Structure>(std::move(found.structure));
+  algebra_ = on_gpu() ? gpu::make_algebra(device_.index, options.allocator)
+                      : cpu::make_algebra(options.threads);
+  if (options.kind == Kind::automatic || options.kind == Kind::general) {
+    general_entries_ = count_stored(structure_->entries);
+  }
 
   report_.n = size();
-  report_.nnz = structure_->entries.matrix_entries;
-  report_.kind = "spd";
   report_.device = to_string(device_);
-  report_.precision = scalar.precision();
+  const bool mixed = options.precision == Precision::mixed && !scalar.single();
+  report_.precision = mixed ? "mixed" : factors_in_single(scalar) ? "single" : "double";
   report_.ordering = name_of(found.ordering);
-  report_.factor_entries = structure_->tree.factor_entries;
-  report_.flops = structure_->tree.flops;
-  report_.tree = describe(structure_->tree);
-  report_.peak_bytes = plan(scalar.bytes).peak_bytes;
+  report_.tree = engine::describe(structure_->tree);
+  describe(expected_kind_, report_);
+  report_.peak_bytes = expected_bytes();
   report_.seconds.analyze = watch.seconds();
 }
 
-DevicePlan Analyzed::plan(int scalar_bytes) const {
-  if (size() == 0) return {};
-  const std::scoped_lock lock(plans_mutex_);
-  DevicePlan& kept = plans_.at(scalar_bytes / 8);
-  if (kept.cpu || kept.cuda) return kept;
-  if (on_gpu()) {
-    kept.cuda = gpu::make_plan(structure_, scalar_bytes, device_.index, options_.allocator);
-    kept.peak_bytes = gpu::peak_bytes(*kept.cuda);
-  } else {
-    kept.cpu = cpu::make_plan(structure_, scalar_bytes, options_.threads);
-    kept.peak_bytes = cpu::peak_bytes(*kept.cpu);
+OrderedStructure Analyzed::order(const PatternView& pattern, HostValues values) {
+  const auto gpu_present = [] { return gpu::device_count() > 0; };
+  expected_kind_ = engine::expected_kind(pattern, values, options_);
+  if (expected_kind_ == Kind::spd || pattern.rows == 0) {
+    return find_structure(pattern, options_, device_.type, gpu_present);
   }
-  return kept;
+  const Form form = expected_kind_ == Kind::general     ? Form::general
+                    : expected_kind_ == Kind::hermitian ? Form::hermitian
+                                                        : Form::symmetric;
+  // A shift that needs entries which the caller does not store is served by `unmatched`.
+  PivotedStructure found = find_pivoted_structure(
+      pattern, values,
+      {.form = form, .matching = wants_matching(options_), .whole_diagonal = false}, options_,
+      device_.type, gpu_present);
+  matching_ = {std::move(found.column_order), std::move(found.diagonal_places),
+               std::move(found.row_exponents), std::move(found.column_exponents)};
+  whole_diagonal_ = std::ranges::count(matching_.diagonal_places, none) == 0;
+  return std::move(found.ordered);
+}
+
+Offset Analyzed::expected_bytes() const {
+  if (size() == 0 || (expected_kind_ == Kind::spd && fuses(scalar_))) {
+    return plan(scalar_.bytes).peak_bytes;
+  }
+  return Matrix::bytes(*structure_, scalar_.complex) +
+         ScaledFactor::planned_bytes(*this, {expected_kind_, factors_in_single(scalar_)},
+                                     scalar_.complex);
 }
 
 }  // namespace engine
 
 Analysis::Analysis(const PatternView& pattern, const Options& options, Stream stream)
-    : analyzed_(engine::analyze_for(engine::ScalarKind::of<double>(), pattern, options, stream)) {}
+    : analyzed_(
+          engine::analyze_for(engine::ScalarKind::of<double>(), pattern, {}, options, stream)) {}
 
 template <ScalarType Scalar>
 Analysis::Analysis(const SparseView<Scalar>& matrix, const Options& options, Stream stream)
-    : analyzed_(
-          engine::analyze_for(engine::ScalarKind::of<Scalar>(), matrix.pattern, options, stream)) {}
+    : analyzed_(engine::analyze_for(engine::ScalarKind::of<Scalar>(), matrix.pattern, matrix.values,
+                                    options, stream)) {}
 
 const Report& Analysis::report() const {
   if (!analyzed_) throw InputError("this analysis was moved from");

@@ -1,16 +1,22 @@
-/// What an `Analysis` shares: the structure, the device, and a plan for each size of scalar.
+/// What an `Analysis` shares: the structure, the device, and the plans that factors have asked for.
 #pragma once
 
 #include <array>
 #include <memory>
 #include <mutex>
+#include <string_view>
 
 #include "cpu/backend.hpp"
+#include "cpu/pivoted_backend.hpp"
+#include "engine/arguments.hpp"
 #include "engine/gpu.hpp"
+#include "engine/structure_pivoted.hpp"
 #include "sunder/options.hpp"
 #include "sunder/report.hpp"
 
 namespace sunder::engine {
+
+class MatrixMap;
 
 struct ScalarKind {
   int bytes = 0;
@@ -20,46 +26,116 @@ struct ScalarKind {
   static constexpr ScalarKind of() {
     return {sizeof(Scalar), sizeof(Scalar) != sizeof(RealOf<Scalar>)};
   }
-  [[nodiscard]] const char* precision() const {
-    return bytes == (complex ? 8 : 4) ? "single" : "double";
+  static constexpr ScalarKind of(bool complex, bool single) {
+    return {(complex ? 2 : 1) * (single ? 4 : 8), complex};
   }
+  [[nodiscard]] constexpr bool single() const { return bytes == (complex ? 8 : 4); }
+  [[nodiscard]] const char* precision() const { return single() ? "single" : "double"; }
 };
 
 /// One of the two plans is set, or neither when n is 0.
-struct DevicePlan {
-  std::shared_ptr<const cpu::Plan> cpu;
-  std::shared_ptr<const cuda::Plan> cuda;
+template <class OnCpu, class OnGpu>
+struct EitherPlan {
+  std::shared_ptr<const OnCpu> cpu;
+  std::shared_ptr<const OnGpu> cuda;
   Offset peak_bytes = 0;
 };
+using DevicePlan = EitherPlan<cpu::Plan, cuda::Plan>;
+using PivotedPlan = EitherPlan<cpu::PivotedPlan, cuda::PivotedPlan>;
 
+/// What matching adds to a `Structure`: see `PivotedStructure`. Each array may be empty.
+struct MatchedPivots {
+  std::vector<Index> column_order;
+  std::vector<Offset> diagonal_places;
+  std::vector<int> row_exponents;
+  std::vector<int> column_exponents;
+};
+
+/// What is made at its first request may be asked for by any number of threads at once.
 class Analyzed {
  public:
-  Analyzed(const PatternView& pattern, const Options& options, ScalarKind scalar, Stream stream);
+  /// `values` lie in the same memory as the pattern.
+  Analyzed(const PatternView& pattern, HostValues values, const Options& options, ScalarKind scalar,
+           Stream stream);
 
-  /// Made at the first request. Any number of threads may ask at once.
+  /// Cholesky's plans: for the caller's values, and for values in the order of the `EntryMap`.
   [[nodiscard]] DevicePlan plan(int scalar_bytes) const;
+  [[nodiscard]] DevicePlan mapped_plan(int scalar_bytes) const;
+  [[nodiscard]] PivotedPlan pivoted_plan(int scalar_bytes, bool two_sided) const;
+  [[nodiscard]] const MatrixMap& matrix_map(Stream stream) const;
+  /// The same pattern analyzed with its columns in place. It does not depend on any values.
+  [[nodiscard]] std::shared_ptr<const Analyzed> unmatched() const;
 
   [[nodiscard]] const Structure& structure() const { return *structure_; }
   [[nodiscard]] Index size() const { return structure_->tree.size(); }
+  /// The caller's column, from 0, of each pivot.
+  [[nodiscard]] const std::vector<Index>& column_order() const {
+    return columns_matched() ? matching_.column_order : structure_->tree.order;
+  }
+  [[nodiscard]] bool columns_matched() const { return !matching_.column_order.empty(); }
+  /// Whether the structure has a place for every Aᵢᵢ.
+  [[nodiscard]] bool has_whole_diagonal() const { return whole_diagonal_; }
+  /// Never `automatic`.
+  [[nodiscard]] Kind expected_kind() const { return expected_kind_; }
   /// Entries that the caller's pattern stores, and so the length of an array of values.
   [[nodiscard]] Offset stored_entries() const { return stored_entries_; }
   [[nodiscard]] int base() const { return base_; }
   /// Never `automatic`, and a GPU has its number.
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] bool on_gpu() const { return device_.type == Device::Type::cuda; }
+  [[nodiscard]] const Algebra& algebra() const { return *algebra_; }
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Report& report() const { return report_; }
 
+  /// Writes the fields that follow from the structure and a factor's kind.
+  void describe(Kind kind, Report& report) const;
+  [[nodiscard]] bool factors_in_single(ScalarKind scalar) const;
+  /// Whether a Cholesky factor would work on the caller's values and columns directly.
+  [[nodiscard]] bool fuses(ScalarKind scalar) const;
+  /// Whether a call whose arrays all lie in `memory` only enqueues its work.
+  [[nodiscard]] bool defers(Memory memory) const {
+    return options_.check == Check::deferred && on_gpu() && memory == Memory::device;
+  }
+  /// Throws `MemoryError` if a factor of this size is over the limit.
+  void require_room(Offset bytes) const;
+
+  /// These add to the checks of `arguments.hpp` that device memory is on the right GPU.
+  void check_columns(const DenseShape& input, const DenseShape& output) const;
+  template <class T>
+  void check_array(ArrayView<T> array, Offset size, std::string_view name) const {
+    engine::check_array(array, size, name);
+    if (size > 0) check_memory(array.data, array.memory, name);
+  }
+
  private:
+  OrderedStructure order(const PatternView& pattern, HostValues values);
+  [[nodiscard]] Offset expected_bytes() const;
+  [[nodiscard]] DevicePlan make_plan(const std::shared_ptr<const Structure>& structure,
+                                     int scalar_bytes) const;
+  void check_memory(const void* array, Memory memory, std::string_view name) const;
+
   Options options_;
   Offset stored_entries_;
   int base_;
+  ScalarKind scalar_;
   Device device_;
+  Kind expected_kind_ = Kind::spd;
   std::shared_ptr<const Structure> structure_;
+  MatchedPivots matching_;
+  bool whole_diagonal_ = true;
+  /// `Report::nnz` when no entry stands for its mirror.
+  Offset general_entries_ = 0;
+  std::shared_ptr<const Algebra> algebra_;
   Report report_;
-  mutable std::mutex plans_mutex_;
+
+  mutable std::mutex mutex_;
   /// For scalars of 4, 8 and 16 bytes.
   mutable std::array<DevicePlan, 3> plans_;
+  mutable std::array<DevicePlan, 3> mapped_plans_;
+  /// One-sided, then two-sided.
+  mutable std::array<std::array<PivotedPlan, 3>, 2> pivoted_plans_;
+  mutable std::shared_ptr<const MatrixMap> matrix_map_;
+  mutable std::shared_ptr<const Analyzed> unmatched_;
 };
 
 }  // namespace sunder::engine

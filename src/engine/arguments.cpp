@@ -1,5 +1,6 @@
 #include "engine/arguments.hpp"
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -77,15 +78,55 @@ bool share_an_element(const DenseShape& a, const DenseShape& b) {
   return false;
 }
 
+void check_size(double value, std::string_view name) {
+  if (!(value >= 0 && std::isfinite(value))) {
+    throw InputError(message(name, " is ", value, "; it must be finite, and 0 or more"));
+  }
+}
+
+void check_pivoting(const Options& options) {
+  check_enumerator(options.precision, Precision::mixed, "precision");
+  check_enumerator(options.equilibrate, Switch::off, "equilibrate");
+  check_enumerator(options.matching, Switch::off, "matching");
+  check_enumerator(options.refine, Switch::off, "refine");
+  if (!(options.pivot_threshold >= 0 && options.pivot_threshold <= 1)) {
+    throw InputError(message("pivot_threshold is ", options.pivot_threshold, "; use 0 to 1"));
+  }
+  check_size(options.max_refinement_steps, "max_refinement_steps");
+  check_size(options.static_pivot, "static_pivot");
+  check_size(options.zero_pivot_tolerance.value_or(0), "zero_pivot_tolerance");
+  if (options.kind == Kind::general && options.triangle != Triangle::full) {
+    throw InputError(R"(kind="general" reads the whole matrix, so it needs triangle="full")");
+  }
+  if (options.kind == Kind::spd && (options.allow_singular || options.static_pivot > 0)) {
+    throw InputError(
+        message(options.allow_singular ? "allow_singular" : "static_pivot",
+                R"( does not apply to Cholesky; use kind="symmetric" or "hermitian")"));
+  }
+  if (options.precision == Precision::mixed && options.refine == Switch::off) {
+    throw InputError(R"(precision="mixed" works by refinement; without it, use "single")");
+  }
+  const bool may_be_cholesky = options.kind == Kind::automatic || options.kind == Kind::spd;
+  if (options.check == Check::deferred && options.precision == Precision::mixed) {
+    throw InputError(R"(precision="mixed" decides as it goes, so it needs check="now")");
+  }
+  if (options.check == Check::deferred && may_be_cholesky &&
+      (options.precision != Precision::input || options.refine == Switch::on)) {
+    throw InputError(
+        R"(a Cholesky factor that is refined or in another precision needs check="now")");
+  }
+}
+
 }  // namespace
 
 void check_options(const Options& options) {
-  check_enumerator(options.kind, Kind::spd, "kind");
+  check_enumerator(options.kind, Kind::general, "kind");
   check_enumerator(options.triangle, Triangle::upper, "triangle");
   check_enumerator(options.device.type, Device::Type::cuda, "device");
   check_enumerator(options.ordering, Ordering::given, "ordering");
   check_enumerator(options.check, Check::deferred, "check");
   check_enumerator(options.reuse, Reuse::once, "reuse");
+  check_pivoting(options);
   if (options.device.index < -1) {
     throw InputError(message("the device's number is ", options.device.index,
                              "; use -1 for the current device"));
@@ -101,11 +142,28 @@ void check_options(const Options& options) {
   }
 }
 
+void check_pivot_signs(const Options& options, Offset n, int base) {
+  const std::vector<std::int8_t>& signs = options.pivot_signs;
+  if (signs.empty()) return;
+  if (options.static_pivot == 0) throw InputError("pivot_signs needs a positive static_pivot");
+  if (std::ssize(signs) != n) {
+    throw InputError(message("pivot_signs has ", signs.size(), " elements, but needs ", n));
+  }
+  for (Offset row = 0; row < n; ++row) {
+    if (signs[row] < -1 || signs[row] > 1) {
+      throw InputError(
+          message("pivot_signs is ", int{signs[row]}, " for row ", row + base, "; use 1, -1 or 0"));
+    }
+  }
+}
+
+void check_part(Part part) { check_enumerator(part, Part::U, "part"); }
+
 void check_complex_options(const Options& options) {
   if (options.kind == Kind::automatic && options.triangle != Triangle::full) {
     throw InputError(
         "one triangle of a complex matrix does not say whether the other is its conjugate; "
-        "set kind=\"spd\" for a Hermitian positive definite matrix");
+        R"(set kind="spd", "hermitian" or "symmetric")");
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/index.hpp"
 #include "base/strided.hpp"
+#include "sunder/factor.hpp"
 #include "sunder/options.hpp"
 #include "sunder/views.hpp"
 
@@ -13,6 +14,9 @@ namespace sunder::engine {
 
 /// All but the permutation, the threads and the hint of columns, which `find_structure` checks.
 void check_options(const Options& options);
+
+void check_pivot_signs(const Options& options, Offset n, int base);
+void check_part(Part part);
 
 /// What the options must say when the matrix is complex.
 void check_complex_options(const Options& options);
@@ -38,6 +42,10 @@ struct DenseShape {
         leading(view.leading == 0 ? run() : view.leading),
         element_bytes(sizeof(T)),
         alignment(alignof(T)) {}
+
+  /// A contiguous array that has been checked.
+  DenseShape(const void* first, Offset size, Memory where, Offset bytes)
+      : data(first), rows(size), columns(1), memory(where), leading(size), element_bytes(bytes) {}
 
   [[nodiscard]] Offset run() const { return layout == Layout::column_major ? rows : columns; }
   [[nodiscard]] Offset runs() const { return layout == Layout::column_major ? columns : rows; }

@@ -1,17 +1,24 @@
-/// The public `Factor`: says which sweeps each call means.
+/// The public `Factor`: checks each call's arguments, and says what it means for the factor in use.
 #include "sunder/factor.hpp"
 
 #include <iomanip>
 
 #include "base/scalar.hpp"
 #include "engine/call.hpp"
-#include "engine/factored.hpp"
+#include "engine/chosen.hpp"
+#include "engine/estimate.hpp"
+#include "engine/inspect.hpp"
+#include "engine/staging.hpp"
 
 namespace sunder {
 namespace {
 
+using engine::DenseShape;
+using engine::PivotList;
 using engine::reporting_memory;
+using engine::ScaledFactor;
 using engine::SweepKind;
+using engine::Work;
 
 void check_trans(Trans trans) {
   if (trans != Trans::N && trans != Trans::T && trans != Trans::H) {
@@ -19,10 +26,11 @@ void check_trans(Trans trans) {
   }
 }
 
-/// A solve with L or with U = Lᴴ. A plain transpose is the conjugate of the adjoint.
-SweepKind triangular(bool lower, Trans trans) {
-  check_trans(trans);
-  const bool forward = lower == (trans == Trans::N);
+/// Cholesky's solve with L, with U = Lᴴ or with D = I. A plain transpose is the conjugate of the
+/// adjoint.
+SweepKind triangular(Part part, Trans trans) {
+  if (part == Part::D) return {};
+  const bool forward = (part == Part::L) == (trans == Trans::N);
   return {.forward = forward, .backward = !forward, .conjugated = trans == Trans::T};
 }
 
@@ -35,29 +43,84 @@ State& alive(const std::unique_ptr<State>& state) {
 }  // namespace
 
 template <ScalarType Scalar>
-class __attribute__((visibility("hidden"))) Factor<Scalar>::State {
+class __attribute__((visibility("hidden"))) Factor<Scalar>::State : public engine::Chosen<Scalar> {
  public:
-  State(const Analysis& from, Stream stream) : analysis(from), factored(from.analyzed_, stream) {}
+  explicit State(const Analysis& from) : engine::Chosen<Scalar>(from.analyzed_), analysis(from) {}
 
-  bool sweep(SweepKind kind, Input b, Output x, Stream stream,
-             SolutionErrors* errors = nullptr) const {
-    return reporting_memory("a solve", [&] { return factored.sweep(kind, b, x, errors, stream); });
+  [[nodiscard]] Index size() const { return this->analyzed().size(); }
+
+  void check_columns(Input b, Output x) const {
+    this->analyzed().check_columns(DenseShape(b), DenseShape(x));
+  }
+
+  SolveReport solve_fused(Input b, Output x, const SolveOptions& options) const {
+    const engine::Stopwatch watch;
+    const std::optional<double> tolerance = this->analyzed().options().tolerance;
+    const bool measure = options.measure_errors || tolerance;
+    const SweepKind kind{.forward = true,
+                         .backward = true,
+                         .conjugated = options.trans == Trans::T,
+                         .input_order = RowOrder::original,
+                         .output_order = RowOrder::original};
+    SolutionErrors errors;
+    const bool done = this->fused().sweep(kind, b, x, measure ? &errors : nullptr, options.stream);
+    if (tolerance && !(errors.backward <= *tolerance)) {
+      throw AccuracyError(message(std::scientific, std::setprecision(1), "the backward error is ",
+                                  errors.backward, ", above the tolerance of ", *tolerance));
+    }
+    SolveReport report;
+    report.precision = this->report().precision;
+    if (measure) {
+      report.backward_error = errors.backward;
+      report.componentwise_error = errors.componentwise;
+      report.relative_residual = errors.relative_residual;
+    }
+    if (done) report.seconds = watch.seconds();
+    return report;
+  }
+
+  void solve_part(Part part, Trans trans, Input b, Output x, Stream stream) const {
+    check_trans(trans);
+    check_columns(b, x);
+    reporting_memory("a solve", [&] {
+      if (this->refined() != nullptr) {
+        this->refined()->solve_part(part, trans, DenseShape(b), DenseShape(x), stream);
+      } else {
+        this->fused().sweep(triangular(part, trans), b, x, nullptr, stream);
+      }
+    });
+  }
+
+  /// For n = 0 there is nothing to look at.
+  void look(const char* phase, Stream stream,
+            const std::function<void(const ScaledFactor&, const Work&)>& use) const {
+    if (size() > 0) reporting_memory(phase, [&] { this->inspect(stream, use); });
+  }
+  void list_pivots(Stream stream, const std::function<void(const PivotList&)>& use) const {
+    look("a copy of the factor", stream,
+         [&](const ScaledFactor& factor, const Work& work) { use(PivotList(factor, work)); });
+  }
+
+  void order(bool of_columns, ArrayView<std::int64_t> out, Stream stream) const {
+    this->analyzed().check_array(out, size(), "the output");
+    if (this->refined() == nullptr) {
+      reporting_memory("the copy of an order", [&] { this->fused().order(out, stream); });
+      return;
+    }
+    list_pivots(stream, [&](const PivotList& pivots) {
+      engine::deliver<std::int64_t>(pivots.order(of_columns), out, stream);
+    });
   }
 
   Analysis analysis;
-  engine::Factored<Scalar> factored;
 };
 
 template <ScalarType Scalar>
 Factor<Scalar>::Factor(const Analysis& analysis, ArrayView<const Scalar> values, Real shift,
                        Stream stream) {
   if (!analysis.analyzed_) throw InputError("this analysis was moved from");
-  const engine::Stopwatch watch;
-  reporting_memory("the factorization",
-                   [&] { state_ = std::make_unique<State>(analysis, stream); });
-  const double setup = watch.seconds();
+  reporting_memory("the factorization", [&] { state_ = std::make_unique<State>(analysis); });
   refactor(values, shift, stream);
-  state_->factored.add_to_factor_seconds(setup);
 }
 
 template <ScalarType Scalar>
@@ -69,60 +132,53 @@ Factor<Scalar>::~Factor() = default;
 
 template <ScalarType Scalar>
 void Factor<Scalar>::refactor(ArrayView<const Scalar> values, Real shift, Stream stream) {
-  reporting_memory("the factorization",
-                   [&] { alive(state_).factored.factor(values, shift, stream); });
+  reporting_memory("the factorization", [&] { alive(state_).factor(values, shift, stream); });
 }
 
 template <ScalarType Scalar>
 void Factor<Scalar>::check(Stream stream) {
-  reporting_memory("a check", [&] { alive(state_).factored.check(stream); });
+  reporting_memory("a check", [&] { alive(state_).check(stream); });
 }
 
 template <ScalarType Scalar>
 SolveReport Factor<Scalar>::solve(Input b, Output x, const SolveOptions& options) const {
-  const engine::Stopwatch watch;
   check_trans(options.trans);
-  const std::optional<double> tolerance = alive(state_).factored.analyzed().options().tolerance;
-  const bool measure = options.measure_errors || tolerance;
-  const SweepKind kind{.forward = true,
-                       .backward = true,
-                       .conjugated = options.trans == Trans::T,
-                       .input_order = RowOrder::original,
-                       .output_order = RowOrder::original};
-  SolutionErrors errors;
-  const bool done = state_->sweep(kind, b, x, options.stream, measure ? &errors : nullptr);
-  if (tolerance && !(errors.backward <= *tolerance)) {
-    throw AccuracyError(message(std::scientific, std::setprecision(1), "the backward error is ",
-                                errors.backward, ", above the tolerance of ", *tolerance));
-  }
-  SolveReport report;
-  if (measure) {
-    report.backward_error = errors.backward;
-    report.componentwise_error = errors.componentwise;
-    report.relative_residual = errors.relative_residual;
-  }
-  if (done) report.seconds = watch.seconds();
-  return report;
+  const State& state = alive(state_);
+  state.check_columns(b, x);
+  return reporting_memory("a solve", [&] {
+    return state.refined() != nullptr
+               ? state.refined()->solve(DenseShape(b), DenseShape(x), options)
+               : state.solve_fused(b, x, options);
+  });
 }
 
 template <ScalarType Scalar>
 void Factor<Scalar>::solve_L(Input b, Output x, Trans trans, Stream stream) const {
-  alive(state_).sweep(triangular(true, trans), b, x, stream);
+  alive(state_).solve_part(Part::L, trans, b, x, stream);
 }
 
 template <ScalarType Scalar>
 void Factor<Scalar>::solve_D(Input b, Output x, Stream stream) const {
-  alive(state_).sweep({.forward = false, .backward = false}, b, x, stream);
+  alive(state_).solve_part(Part::D, Trans::N, b, x, stream);
 }
 
 template <ScalarType Scalar>
 void Factor<Scalar>::solve_U(Input b, Output x, Trans trans, Stream stream) const {
-  alive(state_).sweep(triangular(false, trans), b, x, stream);
+  alive(state_).solve_part(Part::U, trans, b, x, stream);
 }
 
 template <ScalarType Scalar>
 void Factor<Scalar>::sample(Input z, Output x, Stream stream) const {
-  alive(state_).sweep({.backward = true, .output_order = RowOrder::original}, z, x, stream);
+  const State& state = alive(state_);
+  state.check_columns(z, x);
+  reporting_memory("a solve", [&] {
+    if (state.refined() != nullptr) {
+      state.refined()->sample(DenseShape(z), DenseShape(x), stream);
+    } else {
+      state.fused().sweep({.backward = true, .output_order = RowOrder::original}, z, x, nullptr,
+                          stream);
+    }
+  });
 }
 
 template <ScalarType Scalar>
@@ -134,32 +190,119 @@ double Factor<Scalar>::logdet(Stream stream) const {
 
 template <ScalarType Scalar>
 void Factor<Scalar>::logdet(ArrayView<double> out, Stream stream) const {
-  reporting_memory("logdet", [&] { alive(state_).factored.logdet(out, stream); });
+  const State& state = alive(state_);
+  state.analyzed().check_array(out, 1, "the output");
+  reporting_memory("logdet", [&] {
+    if (state.refined() != nullptr) {
+      state.refined()->logdet(out, stream);
+    } else {
+      state.fused().logdet(out, stream);
+    }
+  });
 }
 
 template <ScalarType Scalar>
 SignedLogdet Factor<Scalar>::slogdet(Stream stream) const {
-  return {.sign = 1, .logdet = logdet(stream)};
+  if (alive(state_).refined() == nullptr) return {.sign = 1, .logdet = logdet(stream)};
+  return reporting_memory("logdet", [&] { return state_->refined()->slogdet(stream); });
 }
 
 template <ScalarType Scalar>
 void Factor<Scalar>::diagonal(ArrayView<Scalar> out, Stream stream) const {
-  reporting_memory("diagonal", [&] { alive(state_).factored.diagonal(out, stream); });
+  const State& state = alive(state_);
+  state.analyzed().check_array(out, state.size(), "the output");
+  if (state.refined() == nullptr) {
+    reporting_memory("diagonal", [&] { state.fused().diagonal(out, stream); });
+    return;
+  }
+  state.list_pivots(stream, [&](const PivotList& pivots) {
+    std::vector<Scalar> values;
+    for (const auto pivot : pivots.diagonal()) values.push_back(engine::narrowed<Scalar>(pivot));
+    engine::deliver<Scalar>(values, out, stream);
+  });
 }
 
 template <ScalarType Scalar>
 void Factor<Scalar>::row_order(ArrayView<std::int64_t> out, Stream stream) const {
-  reporting_memory("the copy of an order", [&] { alive(state_).factored.order(out, stream); });
+  alive(state_).order(false, out, stream);
 }
 
 template <ScalarType Scalar>
 void Factor<Scalar>::column_order(ArrayView<std::int64_t> out, Stream stream) const {
-  row_order(out, stream);
+  alive(state_).order(true, out, stream);
+}
+
+template <ScalarType Scalar>
+CscMatrix<Scalar> Factor<Scalar>::matrix(Part part, Stream stream) const {
+  engine::check_part(part);
+  CscMatrix<Scalar> result{{0}, {}, {}};
+  alive(state_).list_pivots(stream, [&](const PivotList& pivots) {
+    result = engine::compress<Scalar>(pivots, part, state_->size());
+  });
+  return result;
+}
+
+template <ScalarType Scalar>
+void Factor<Scalar>::matrix(Part part, const CscOutput<Scalar>& out, Stream stream) const {
+  const engine::Analyzed& analyzed = alive(state_).analyzed();
+  analyzed.check_array(out.column_start, analyzed.size() + 1, "the array of column starts");
+  const CscMatrix<Scalar> found = matrix(part, stream);
+  analyzed.check_array(out.rows, std::ssize(found.rows), "the array of rows");
+  analyzed.check_array(out.values, std::ssize(found.values), "the array of values");
+  engine::deliver<std::int64_t>(found.column_start, out.column_start, stream);
+  engine::deliver<std::int32_t>(found.rows, out.rows, stream);
+  engine::deliver<Scalar>(found.values, out.values, stream);
+}
+
+template <ScalarType Scalar>
+std::int64_t Factor<Scalar>::entries(Part part, Stream stream) const {
+  engine::check_part(part);
+  std::int64_t count = 0;
+  alive(state_).list_pivots(stream, [&](const PivotList& pivots) {
+    pivots.visit(part, [&](Index, Index, std::complex<double>) { ++count; });
+  });
+  return count;
+}
+
+template <ScalarType Scalar>
+double Factor<Scalar>::condition(Stream stream) const {
+  double estimate = 1;
+  alive(state_).look(
+      "the condition estimate", stream, [&](const ScaledFactor& factor, const Work& work) {
+        estimate = state_->singular(stream) ? HUGE_VAL : engine::estimate_condition(factor, work);
+      });
+  return estimate;
+}
+
+template <ScalarType Scalar>
+std::vector<double> Factor<Scalar>::error_bound(Input b, Input x, Trans trans,
+                                                Stream stream) const {
+  check_trans(trans);
+  const engine::Analyzed& analyzed = alive(state_).analyzed();
+  analyzed.check_columns(DenseShape(b), DenseShape(b));
+  analyzed.check_columns(DenseShape(x), DenseShape(x));
+  if (x.columns != b.columns) {
+    throw InputError(
+        message("there are ", x.columns, " solutions, but ", b.columns, " right-hand sides"));
+  }
+  std::vector<double> bounds(b.columns);
+  state_->look("the error bound", stream, [&](const ScaledFactor& factor, const Work& work) {
+    bounds = state_->singular(stream)
+                 ? std::vector<double>(b.columns, HUGE_VAL)
+                 : engine::error_bounds(factor, DenseShape(b), DenseShape(x), trans, work);
+  });
+  return bounds;
+}
+
+template <ScalarType Scalar>
+void Factor<Scalar>::null_space(Output out, Stream stream) const {
+  alive(state_).check_columns(out, out);
+  state_->list_pivots(stream, [&](const PivotList& pivots) { pivots.null_space(DenseShape(out)); });
 }
 
 template <ScalarType Scalar>
 const Report& Factor<Scalar>::report() const {
-  return alive(state_).factored.report();
+  return alive(state_).report();
 }
 
 template <ScalarType Scalar>

@@ -8,19 +8,16 @@
 #include "engine/call.hpp"
 #include "engine/faults.hpp"
 #include "engine/staging.hpp"
+#include "engine/work.hpp"
 
 namespace sunder::engine {
 
 template <class Scalar>
-Factored<Scalar>::Factored(std::shared_ptr<const Analyzed> analyzed, Stream stream)
-    : analyzed_(std::move(analyzed)), report_(analyzed_->report()) {
-  const Options& options = analyzed_->options();
-  if (is_complex<Scalar>) check_complex_options(options);
+Factored<Scalar>::Factored(std::shared_ptr<const Analyzed> analyzed, Report& report, Stream stream)
+    : analyzed_(std::move(analyzed)), report_(report) {
   const DevicePlan plan = analyzed_->plan(sizeof(Scalar));
-  if (options.memory_limit != 0 && plan.peak_bytes > options.memory_limit) {
-    throw MemoryError(message("the factor needs ", plan.peak_bytes, " bytes on ", report_.device,
-                              ", but memory_limit is ", options.memory_limit, " bytes"));
-  }
+  analyzed_->require_room(plan.peak_bytes);
+  analyzed_->describe(analyzed_->size() == 0 ? analyzed_->expected_kind() : Kind::spd, report_);
   report_.precision = ScalarKind::of<Scalar>().precision();
   report_.peak_bytes = plan.peak_bytes;
   if (plan.cuda) backend_ = gpu::make_backend<Scalar>(plan.cuda, stream);
@@ -33,28 +30,49 @@ Factored<Scalar>::Factored(std::shared_ptr<const Analyzed> analyzed, Stream stre
 }
 
 template <class Scalar>
-void Factored<Scalar>::factor(ArrayView<const Scalar> values, RealOf<Scalar> shift, Stream stream) {
-  const Stopwatch watch;
-  check_array(values, analyzed_->stored_entries(), "the array of values");
-  if (!std::isfinite(shift)) throw InputError(message("the shift is not finite: it is ", shift));
+std::optional<FactorOutcome> Factored<Scalar>::run(ArrayView<const Scalar>& values,
+                                                   RealOf<Scalar> shift, Timing timing) {
   if (must_stage(values.memory)) {
-    download(staged_values_, values.data, values.size, stream);
+    download(staged_values_, values.data, values.size, timing.stream);
     values = staged_values_;
   }
-
   known_to_have_failed_ = true;
-  report_.seconds.factor.reset();
-  const Timing timing{stream, defers(values.memory)};
-  if (!timing.deferred) forget_outcome();
+  if (!timing.deferred) forget_outcome(report_);
   const std::optional<FactorOutcome> outcome =
       backend_ ? backend_->factor(values, shift, timing) : FactorOutcome{};
-  if (!outcome) {
-    known_to_have_failed_ = false;
-    return;
+  known_to_have_failed_ = false;
+  if (outcome) record(*outcome);
+  return outcome;
+}
+
+template <class Scalar>
+bool Factored<Scalar>::try_factor(ArrayView<const Scalar> values, RealOf<Scalar> shift,
+                                  Stream stream) {
+  return !run(values, shift, {stream})->fault;
+}
+
+template <class Scalar>
+double Factored<Scalar>::smallest_relative_pivot(Stream stream) {
+  const Work work{&analyzed_->algebra(), is_complex<Scalar>, stream};
+  if (!cancellation_) {
+    cancellation_ = work.algebra->lasting(sizeof(LargestSize), "the factor's status", stream);
   }
-  record(*outcome);
-  report_.seconds.factor = watch.seconds();
-  if (!outcome->fault) return;
+  auto* const largest = static_cast<LargestSize*>(cancellation_.get());
+  const CholeskyArrays<Scalar> arrays = backend_->arrays();
+  work.clear(largest);
+  work.run(FindCancellation{arrays.column_start,
+                            0,
+                            {const_cast<Scalar*>(arrays.values), ScalarKind::of<Scalar>().single()},
+                            {const_cast<void*>(arrays.pivots), arrays.single_pivots},
+                            largest},
+           analyzed_->size());
+  return 1 / work.fetch(largest).get();
+}
+
+template <class Scalar>
+bool Factored<Scalar>::factor(ArrayView<const Scalar> values, RealOf<Scalar> shift, Stream stream) {
+  const std::optional<FactorOutcome> outcome = run(values, shift, {stream, defers(values.memory)});
+  if (!outcome || !outcome->fault) return outcome.has_value();
 
   std::vector<Scalar> on_host;
   if (values.memory == Memory::device && outcome->fault.type != Fault::Type::pivot_not_positive) {
@@ -78,12 +96,9 @@ bool Factored<Scalar>::sweep(SweepKind kind, DenseView<const Scalar> input,
                              DenseView<Scalar> output, SolutionErrors* errors,
                              Stream stream) const {
   const Index n = analyzed_->size();
-  check_input_and_output(DenseShape(input), DenseShape(output), n);
   const Timing timing{stream, defers(input.memory) && defers(output.memory) && errors == nullptr};
   require_numbers(timing);
   if (n == 0 || input.columns == 0) return true;
-  check_memory(input.data, input.memory, "the input");
-  check_memory(output.data, output.memory, "the output");
 
   const Sweep<Scalar> sweep{.forward = kind.forward,
                             .backward = kind.backward,
@@ -104,7 +119,6 @@ bool Factored<Scalar>::sweep(SweepKind kind, DenseView<const Scalar> input,
 
 template <class Scalar>
 void Factored<Scalar>::logdet(ArrayView<double> out, Stream stream) const {
-  check_array(out, 1, "the output");
   const Timing timing{stream, defers(out.memory)};
   require_numbers(timing);
   // A graph that the caller replays refactors unseen, so under deferred checks the report is stale.
@@ -118,7 +132,6 @@ void Factored<Scalar>::logdet(ArrayView<double> out, Stream stream) const {
 
 template <class Scalar>
 void Factored<Scalar>::diagonal(ArrayView<Scalar> out, Stream stream) const {
-  check_array(out, analyzed_->size(), "the output");
   const Timing timing{stream, defers(out.memory)};
   require_numbers(timing);
   if (!backend_) return;
@@ -133,7 +146,6 @@ void Factored<Scalar>::diagonal(ArrayView<Scalar> out, Stream stream) const {
 
 template <class Scalar>
 void Factored<Scalar>::order(ArrayView<std::int64_t> out, Stream stream) const {
-  check_array(out, analyzed_->size(), "the output");
   const Structure& structure = analyzed_->structure();
   std::vector<std::int64_t> rows(out.size);
   for (Index k = 0; k < analyzed_->size(); ++k) rows[structure.shown[k]] = structure.tree.order[k];
@@ -141,30 +153,9 @@ void Factored<Scalar>::order(ArrayView<std::int64_t> out, Stream stream) const {
 }
 
 template <class Scalar>
-void Factored<Scalar>::add_to_factor_seconds(double seconds) {
-  if (report_.seconds.factor) *report_.seconds.factor += seconds;
-}
-
-template <class Scalar>
-void Factored<Scalar>::check_memory(const void* array, Memory memory, std::string_view name) const {
-  if (memory == Memory::host) return;
-  const int holder = gpu::device_holding(array, name);
-  if (analyzed_->on_gpu() && holder != analyzed_->device().index) {
-    throw InputError(message(name, " is on cuda:", holder, ", but the factor on ", report_.device));
-  }
-}
-
-template <class Scalar>
-template <class T>
-void Factored<Scalar>::check_array(ArrayView<T> array, Offset size, std::string_view name) const {
-  engine::check_array(array, size, name);
-  if (size > 0) check_memory(array.data, array.memory, name);
-}
-
-template <class Scalar>
-bool Factored<Scalar>::defers(Memory memory) const {
-  return analyzed_->options().check == Check::deferred && analyzed_->on_gpu() &&
-         memory == Memory::device;
+Backend<Scalar>& Factored<Scalar>::good_backend(Stream stream) const {
+  require_numbers({stream});
+  return *backend_;
 }
 
 template <class Scalar>
@@ -176,36 +167,22 @@ bool Factored<Scalar>::must_stage(Memory memory) const {
 /// end, whose logdet is NaN after a fault.
 template <class Scalar>
 void Factored<Scalar>::require_numbers(Timing timing) const {
-  if (known_to_have_failed_) {
-    throw NumericalError(
-        "there is no factor, because the last factorization failed; refactor first");
-  }
+  if (known_to_have_failed_) throw_no_factor("refactor first");
   if (timing.deferred || !backend_ || !defers(Memory::device)) return;
   double logdet = 0;
   backend_->logdet({&logdet, 1}, timing);
-  if (std::isnan(logdet)) {
-    throw NumericalError(
-        "there is no factor, because the last factorization failed; check says why");
-  }
+  if (std::isnan(logdet)) throw_no_factor("check says why");
 }
 
 template <class Scalar>
 void Factored<Scalar>::record(const FactorOutcome& outcome) {
   known_to_have_failed_ = static_cast<bool>(outcome.fault);
-  forget_outcome();
+  forget_outcome(report_);
   if (outcome.fault) return;
   report_.inertia = Inertia{.positive = report_.n};
   report_.rank = report_.n;
   report_.logdet = outcome.logdet;
   report_.sign = 1;
-}
-
-template <class Scalar>
-void Factored<Scalar>::forget_outcome() {
-  report_.inertia.reset();
-  report_.rank.reset();
-  report_.logdet.reset();
-  report_.sign.reset();
 }
 
 #define SUNDER_INSTANTIATE(Scalar) template class Factored<Scalar>;

@@ -1,8 +1,8 @@
-/// What a `Factor` holds: its back end, whether that has good numbers, and its report.
+/// A Cholesky factor in the caller's precision: its back end, and whether that has good numbers.
+/// The caller's arrays have been checked.
 #pragma once
 
 #include <memory>
-#include <string_view>
 #include <vector>
 
 #include "engine/analyzed.hpp"
@@ -22,10 +22,15 @@ struct SweepKind {
 template <class Scalar>
 class Factored {
  public:
-  /// Takes the factor's memory, and holds no numbers until `factor`.
-  Factored(std::shared_ptr<const Analyzed> analyzed, Stream stream);
+  /// Takes the factor's memory, and holds no numbers until `factor`. `report` must outlive it.
+  Factored(std::shared_ptr<const Analyzed> analyzed, Report& report, Stream stream);
 
-  void factor(ArrayView<const Scalar> values, RealOf<Scalar> shift, Stream stream);
+  /// Returns whether the work is done, rather than only enqueued.
+  bool factor(ArrayView<const Scalar> values, RealOf<Scalar> shift, Stream stream);
+  /// Waits, and returns whether the matrix was fit for Cholesky.
+  bool try_factor(ArrayView<const Scalar> values, RealOf<Scalar> shift, Stream stream);
+  /// The least Lₖₖ² / Aₖₖ.
+  [[nodiscard]] double smallest_relative_pivot(Stream stream);
   void check(Stream stream);
 
   /// Returns whether the work is done, rather than only enqueued.
@@ -36,26 +41,25 @@ class Factored {
   void order(ArrayView<std::int64_t> out, Stream stream) const;
 
   [[nodiscard]] const Analyzed& analyzed() const { return *analyzed_; }
-  [[nodiscard]] const Report& report() const { return report_; }
-  void add_to_factor_seconds(double seconds);
+  /// Throws unless the last factorization succeeded. n is not 0.
+  [[nodiscard]] Backend<Scalar>& good_backend(Stream stream) const;
 
  private:
-  void check_memory(const void* array, Memory memory, std::string_view name) const;
-  template <class T>
-  void check_array(ArrayView<T> array, Offset size, std::string_view name) const;
-  /// Whether a call whose arrays all lie in `memory` only enqueues its work.
-  [[nodiscard]] bool defers(Memory memory) const;
+  std::optional<FactorOutcome> run(ArrayView<const Scalar>& values, RealOf<Scalar> shift,
+                                   Timing timing);
+  [[nodiscard]] bool defers(Memory memory) const { return analyzed_->defers(memory); }
   [[nodiscard]] bool must_stage(Memory memory) const;
   void require_numbers(Timing timing) const;
   void record(const FactorOutcome& outcome);
-  void forget_outcome();
 
   std::shared_ptr<const Analyzed> analyzed_;
   /// Null when n is 0.
   std::unique_ptr<Backend<Scalar>> backend_;
   /// The host copy of values that come from the device to a factor on the CPU.
   std::vector<Scalar> staged_values_;
-  Report report_;
+  /// On the device: where `smallest_relative_pivot` gathers.
+  std::shared_ptr<void> cancellation_;
+  Report& report_;
   bool known_to_have_failed_ = true;
 };
 

@@ -104,11 +104,36 @@ void throw_fault(const Fault& fault, const Analyzed& analyzed, const Scalar* val
     throw InputError(CallersEntry(analyzed, fault.place, values).asymmetric());
   }
   if (fault.type == Fault::Type::pivot_not_positive) {
-    const Offset row = analyzed.structure().tree.order[fault.place] + analyzed.base();
-    throw NotPositiveDefiniteError(message("not positive definite: the pivot for row ", row, " is ",
-                                           std::scientific, std::setprecision(1), fault.value),
-                                   row, fault.value);
+    throw_not_definite(fault, analyzed, is_complex<Scalar>);
   }
+  throw_not_finite(fault, analyzed);
+}
+
+void throw_not_definite(const Fault& fault, const Analyzed& analyzed, bool complex) {
+  const Offset row = analyzed.structure().tree.order[fault.place] + analyzed.base();
+  throw NotPositiveDefiniteError(
+      message("not positive definite: the pivot for row ", row, " is ", std::scientific,
+              std::setprecision(1), fault.value, "; kind=\"", complex ? "hermitian" : "symmetric",
+              "\" factors indefinite matrices"),
+      row, fault.value);
+}
+
+void throw_no_factor(const char* advice) {
+  throw NumericalError(
+      message("there is no factor, because the last factorization failed; ", advice));
+}
+
+void forget_outcome(Report& report) {
+  report.delayed_pivots.reset();
+  report.perturbed_pivots.reset();
+  report.inertia.reset();
+  report.rank.reset();
+  report.logdet.reset();
+  report.sign.reset();
+  report.warnings.clear();
+}
+
+void throw_not_finite(const Fault& fault, const Analyzed& analyzed) {
   const std::string place = dense_place(fault, analyzed).words();
   if (fault.type == Fault::Type::input_not_finite) {
     throw InputError(message("the right-hand side is not finite at ", place));

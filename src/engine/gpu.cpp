@@ -32,12 +32,12 @@ int device_holding(const void* array, std::string_view name) {
   return device;
 }
 
-void download(void* host, const void* device, std::size_t pitch, Runs runs, Stream stream) {
-  cuda::copy_and_wait(host, runs.bytes, device, pitch, runs.bytes, runs.count, stream);
+void download(void* packed, const void* array, std::size_t pitch, Runs runs, Stream stream) {
+  cuda::copy_and_wait(packed, runs.bytes, array, pitch, runs.bytes, runs.count, stream);
 }
 
-void upload(void* device, std::size_t pitch, const void* host, Runs runs, Stream stream) {
-  cuda::copy_and_wait(device, pitch, host, runs.bytes, runs.bytes, runs.count, stream);
+void upload(void* array, std::size_t pitch, const void* packed, Runs runs, Stream stream) {
+  cuda::copy_and_wait(array, pitch, packed, runs.bytes, runs.bytes, runs.count, stream);
 }
 
 std::shared_ptr<const cuda::Plan> make_plan(const std::shared_ptr<const Structure>& structure,
@@ -52,6 +52,25 @@ template <class Scalar>
 std::unique_ptr<Backend<Scalar>> make_backend(const std::shared_ptr<const cuda::Plan>& plan,
                                               Stream stream) {
   return cuda::make_backend<Scalar>(plan, stream);
+}
+
+std::shared_ptr<const cuda::PivotedPlan> make_pivoted_plan(
+    const std::shared_ptr<const Structure>& structure, int scalar_bytes, bool two_sided, int device,
+    const std::shared_ptr<Allocator>& allocator) {
+  return cuda::make_pivoted_plan(structure, scalar_bytes, two_sided, device, allocator);
+}
+
+Offset peak_bytes(const cuda::PivotedPlan& plan) { return cuda::peak_bytes(plan); }
+
+template <class Scalar>
+std::unique_ptr<PivotedBackend<Scalar>> make_pivoted_backend(
+    const std::shared_ptr<const cuda::PivotedPlan>& plan, Stream stream) {
+  return cuda::make_pivoted_backend<Scalar>(plan, stream);
+}
+
+std::shared_ptr<const Algebra> make_algebra(int device,
+                                            const std::shared_ptr<Allocator>& allocator) {
+  return cuda::make_algebra(device, allocator);
 }
 
 #else
@@ -72,12 +91,12 @@ int device_holding(const void* /*array*/, std::string_view name) {
   throw ResourceError(message(name, " is marked as device memory, but ", no_cuda));
 }
 
-void download(void* /*host*/, const void* /*device*/, std::size_t /*pitch*/, Runs /*runs*/,
+void download(void* /*packed*/, const void* /*array*/, std::size_t /*pitch*/, Runs /*runs*/,
               Stream /*stream*/) {
   refuse();
 }
 
-void upload(void* /*device*/, std::size_t /*pitch*/, const void* /*host*/, Runs /*runs*/,
+void upload(void* /*array*/, std::size_t /*pitch*/, const void* /*packed*/, Runs /*runs*/,
             Stream /*stream*/) {
   refuse();
 }
@@ -96,11 +115,32 @@ std::unique_ptr<Backend<Scalar>> make_backend(const std::shared_ptr<const cuda::
   refuse();
 }
 
+std::shared_ptr<const cuda::PivotedPlan> make_pivoted_plan(
+    const std::shared_ptr<const Structure>& /*structure*/, int /*scalar_bytes*/, bool /*two_sided*/,
+    int /*device*/, const std::shared_ptr<Allocator>& /*allocator*/) {
+  refuse();
+}
+
+Offset peak_bytes(const cuda::PivotedPlan& /*plan*/) { refuse(); }
+
+template <class Scalar>
+std::unique_ptr<PivotedBackend<Scalar>> make_pivoted_backend(
+    const std::shared_ptr<const cuda::PivotedPlan>& /*plan*/, Stream /*stream*/) {
+  refuse();
+}
+
+std::shared_ptr<const Algebra> make_algebra(int /*device*/,
+                                            const std::shared_ptr<Allocator>& /*allocator*/) {
+  refuse();
+}
+
 #endif
 
 #define SUNDER_INSTANTIATE(Scalar)                                                                 \
   template std::unique_ptr<Backend<Scalar>> make_backend(const std::shared_ptr<const cuda::Plan>&, \
-                                                         Stream);
+                                                         Stream);                                  \
+  template std::unique_ptr<PivotedBackend<Scalar>> make_pivoted_backend(                           \
+      const std::shared_ptr<const cuda::PivotedPlan>&, Stream);
 SUNDER_FOR_EACH_SCALAR(SUNDER_INSTANTIATE)
 
 }  // namespace sunder::engine::gpu

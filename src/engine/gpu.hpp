@@ -6,7 +6,9 @@
 #include <memory>
 #include <string_view>
 
+#include "cuda/algebra.hpp"
 #include "cuda/backend.hpp"
+#include "cuda/pivoted_backend.hpp"
 
 namespace sunder::engine::gpu {
 
@@ -24,10 +26,10 @@ struct Runs {
   std::size_t count = 1;
 };
 
-/// These wait for `stream`. The runs touch on the host, and start `pitch` bytes apart on the
-/// device.
-void download(void* host, const void* device, std::size_t pitch, Runs runs, Stream stream);
-void upload(void* device, std::size_t pitch, const void* host, Runs runs, Stream stream);
+/// These copy from and to the caller's array, whose runs start `pitch` bytes apart, and wait for
+/// `stream`. The runs of `packed` touch. Either array may be in either memory.
+void download(void* packed, const void* array, std::size_t pitch, Runs runs, Stream stream);
+void upload(void* array, std::size_t pitch, const void* packed, Runs runs, Stream stream);
 
 std::shared_ptr<const cuda::Plan> make_plan(const std::shared_ptr<const Structure>& structure,
                                             int scalar_bytes, int device,
@@ -37,5 +39,17 @@ Offset peak_bytes(const cuda::Plan& plan);
 template <class Scalar>
 std::unique_ptr<Backend<Scalar>> make_backend(const std::shared_ptr<const cuda::Plan>& plan,
                                               Stream stream);
+
+std::shared_ptr<const cuda::PivotedPlan> make_pivoted_plan(
+    const std::shared_ptr<const Structure>& structure, int scalar_bytes, bool two_sided, int device,
+    const std::shared_ptr<Allocator>& allocator);
+Offset peak_bytes(const cuda::PivotedPlan& plan);
+
+template <class Scalar>
+std::unique_ptr<PivotedBackend<Scalar>> make_pivoted_backend(
+    const std::shared_ptr<const cuda::PivotedPlan>& plan, Stream stream);
+
+std::shared_ptr<const Algebra> make_algebra(int device,
+                                            const std::shared_ptr<Allocator>& allocator);
 
 }  // namespace sunder::engine::gpu

@@ -2,9 +2,11 @@
 /// every error: a back end only says what failed and where, as a `Fault`.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "base/strided.hpp"
+#include "plan/front.hpp"
 #include "sunder/device.hpp"
 #include "sunder/views.hpp"
 
@@ -71,6 +73,17 @@ struct Timing {
   bool deferred = false;
 };
 
+/// In the back end's own memory, at the same addresses for the life of the factor.
+template <class Scalar>
+struct CholeskyArrays {
+  /// The lower triangle of A + shift·I, and where its columns start, as in the `EntryMap`.
+  const Scalar* values;
+  const Offset* column_start;
+  /// Lₖₖ², as `float` or `double`.
+  const void* pivots;
+  bool single_pivots;
+};
+
 /// The numbers of one factor, and the code that computes and uses them. The const members may run
 /// at once. The CPU back end is given host memory only.
 template <class Scalar>
@@ -89,6 +102,11 @@ class Backend {
   /// Writes Lₖₖ² to `out[shown[k]]`.
   virtual void diagonal(ArrayView<Scalar> out, Timing timing) const = 0;
   virtual void logdet(ArrayView<double> out, Timing timing) const = 0;
+
+  [[nodiscard]] virtual CholeskyArrays<Scalar> arrays() const = 0;
+  /// Visits the fronts in order, each with its panel on the host, from `Front::panel.start` on.
+  virtual void copy_panels(const std::function<void(const Front&, const Scalar*)>& visit,
+                           Stream stream) const = 0;
 
   struct Collected {
     /// The first fault of a deferred call since the last collection.

@@ -1,0 +1,140 @@
+/// What an analysis makes when a factor first asks for it, and what it knows of its factors.
+#include "engine/analyzed.hpp"
+
+#include "base/message.hpp"
+#include "engine/kind.hpp"
+#include "engine/matrix_map.hpp"
+#include "sunder/errors.hpp"
+
+namespace sunder::engine {
+namespace {
+
+/// The same structure for values that are its own lower triangle.
+std::shared_ptr<const Structure> with_mapped_values(const Structure& structure) {
+  auto mapped = std::make_shared<Structure>();
+  mapped->tree = structure.tree;
+  mapped->shown = structure.shown;
+  mapped->stored_entries = std::ssize(structure.entries.positions);
+  EntryMap& map = mapped->entries;
+  map.column_start = structure.entries.column_start;
+  map.positions = structure.entries.positions;
+  map.matrix_entries = structure.entries.matrix_entries;
+  map.sources.resize(map.positions.size());
+  for (Offset entry = 0; entry < mapped->stored_entries; ++entry) map.sources[entry] = 2 * entry;
+  return mapped;
+}
+
+}  // namespace
+
+DevicePlan Analyzed::make_plan(const std::shared_ptr<const Structure>& structure,
+                               int scalar_bytes) const {
+  DevicePlan made;
+  if (on_gpu()) {
+    made.cuda = gpu::make_plan(structure, scalar_bytes, device_.index, options_.allocator);
+    made.peak_bytes = gpu::peak_bytes(*made.cuda);
+  } else {
+    made.cpu = cpu::make_plan(structure, scalar_bytes, options_.threads);
+    made.peak_bytes = cpu::peak_bytes(*made.cpu);
+  }
+  return made;
+}
+
+DevicePlan Analyzed::plan(int scalar_bytes) const {
+  if (size() == 0) return {};
+  const std::scoped_lock lock(mutex_);
+  DevicePlan& kept = plans_.at(scalar_bytes / 8);
+  if (!kept.cpu && !kept.cuda) kept = make_plan(structure_, scalar_bytes);
+  return kept;
+}
+
+DevicePlan Analyzed::mapped_plan(int scalar_bytes) const {
+  const std::scoped_lock lock(mutex_);
+  DevicePlan& kept = mapped_plans_.at(scalar_bytes / 8);
+  if (!kept.cpu && !kept.cuda) kept = make_plan(with_mapped_values(*structure_), scalar_bytes);
+  return kept;
+}
+
+PivotedPlan Analyzed::pivoted_plan(int scalar_bytes, bool two_sided) const {
+  const std::scoped_lock lock(mutex_);
+  PivotedPlan& kept = pivoted_plans_.at(two_sided ? 1 : 0).at(scalar_bytes / 8);
+  if (kept.cpu || kept.cuda) return kept;
+  if (on_gpu()) {
+    kept.cuda = gpu::make_pivoted_plan(structure_, scalar_bytes, two_sided, device_.index,
+                                       options_.allocator);
+    kept.peak_bytes = gpu::peak_bytes(*kept.cuda);
+  } else {
+    kept.cpu = cpu::make_pivoted_plan(structure_, scalar_bytes, two_sided, options_.threads);
+    kept.peak_bytes = cpu::peak_bytes(*kept.cpu);
+  }
+  return kept;
+}
+
+const MatrixMap& Analyzed::matrix_map(Stream stream) const {
+  const std::scoped_lock lock(mutex_);
+  if (!matrix_map_) {
+    matrix_map_ = std::make_shared<MatrixMap>(*structure_, matching_, options_.pivot_signs,
+                                              Work{algebra_.get(), false, stream});
+  }
+  return *matrix_map_;
+}
+
+std::shared_ptr<const Analyzed> Analyzed::unmatched() const {
+  const std::scoped_lock lock(mutex_);
+  if (!unmatched_) {
+    const Coordinates entries = coordinates_of(*structure_, column_order(), base_);
+    const PatternView pattern{
+        Format::coo, size(), size(), stored_entries_, entries.rows.data(), entries.columns.data(),
+        base_};
+    Options options = options_;
+    options.matching = Switch::off;
+    options.device = device_;
+    unmatched_ = std::make_shared<Analyzed>(pattern, HostValues{}, options, scalar_, Stream{});
+  }
+  return unmatched_;
+}
+
+void Analyzed::describe(Kind kind, Report& report) const {
+  const FrontTree& tree = structure_->tree;
+  const bool two_sided = kind == Kind::general;
+  report.kind = name_of(kind);
+  report.nnz = two_sided ? general_entries_ : structure_->entries.matrix_entries;
+  report.factor_entries = two_sided ? 2 * tree.factor_entries - size() : tree.factor_entries;
+  report.flops = two_sided ? 2 * tree.flops : tree.flops;
+  report.ordering = report_.ordering;
+  report.tree = report_.tree;
+}
+
+bool Analyzed::factors_in_single(ScalarKind scalar) const {
+  return options_.precision == Precision::input ? scalar.single()
+                                                : options_.precision != Precision::double_;
+}
+
+bool Analyzed::fuses(ScalarKind scalar) const {
+  const bool may_be_cholesky = options_.kind == Kind::spd ||
+                               (options_.kind == Kind::automatic && options_.static_pivot == 0);
+  return may_be_cholesky && options_.refine != Switch::on &&
+         factors_in_single(scalar) == scalar.single();
+}
+
+void Analyzed::require_room(Offset bytes) const {
+  if (options_.memory_limit == 0 || bytes <= options_.memory_limit) return;
+  throw MemoryError(message("the factor needs ", bytes, " bytes on ", report_.device,
+                            ", but memory_limit is ", options_.memory_limit, " bytes"));
+}
+
+void Analyzed::check_columns(const DenseShape& input, const DenseShape& output) const {
+  check_input_and_output(input, output, size());
+  if (size() == 0 || input.columns == 0) return;
+  check_memory(input.data, input.memory, "the input");
+  check_memory(output.data, output.memory, "the output");
+}
+
+void Analyzed::check_memory(const void* array, Memory memory, std::string_view name) const {
+  if (memory == Memory::host) return;
+  const int holder = gpu::device_holding(array, name);
+  if (on_gpu() && holder != device_.index) {
+    throw InputError(message(name, " is on cuda:", holder, ", but the factor on ", report_.device));
+  }
+}
+
+}  // namespace sunder::engine

@@ -1,0 +1,58 @@
+#include "engine/caller_array.hpp"
+
+#include <algorithm>
+
+namespace sunder::engine {
+
+CallerArray::CallerArray(const DenseShape& shape, const Analyzed& analyzed, Offset slab,
+                         const Work& work)
+    : shape_(shape), work_(work) {
+  if ((shape.memory == Memory::device) != analyzed.on_gpu()) {
+    staged_ = work.algebra->workspace(shape.rows * slab * shape.element_bytes, work.stream);
+  }
+}
+
+Columns CallerArray::load(Offset first, Offset columns) const {
+  if (staged_) transfer(first, columns, false);
+  return view(first, columns);
+}
+
+Columns CallerArray::view(Offset first, Offset columns) const {
+  const bool single = shape_.element_bytes == work_.element_bytes(true);
+  void* const data = staged_ ? staged_.get() : own(first);
+  if (shape_.layout == Layout::column_major) {
+    return {data, single, 1, staged_ ? shape_.rows : shape_.leading};
+  }
+  return {data, single, staged_ ? columns : shape_.leading, 1};
+}
+
+void CallerArray::store(Offset first, Offset columns) const {
+  if (staged_) transfer(first, columns, true);
+}
+
+std::byte* CallerArray::own(Offset first) const {
+  const Offset stride = shape_.layout == Layout::column_major ? shape_.leading : 1;
+  return static_cast<std::byte*>(const_cast<void*>(shape_.data)) +
+         first * stride * shape_.element_bytes;
+}
+
+void CallerArray::transfer(Offset first, Offset columns, bool outward) const {
+  const bool by_columns = shape_.layout == Layout::column_major;
+  const std::size_t pitch = shape_.leading * shape_.element_bytes;
+  const gpu::Runs runs{
+      static_cast<std::size_t>((by_columns ? shape_.rows : columns) * shape_.element_bytes),
+      static_cast<std::size_t>(by_columns ? columns : shape_.rows)};
+  if (outward) {
+    gpu::upload(own(first), pitch, staged_.get(), runs, work_.stream);
+  } else {
+    gpu::download(staged_.get(), own(first), pitch, runs, work_.stream);
+  }
+}
+
+Offset slab_columns(const Analyzed& analyzed, Offset columns) {
+  const Offset elements = Offset{1} << (analyzed.on_gpu() ? 24 : 20);
+  const Offset fitting = std::clamp<Offset>(elements / analyzed.size(), 8, 1 << 14);
+  return std::min(columns, fitting / 8 * 8);
+}
+
+}  // namespace sunder::engine

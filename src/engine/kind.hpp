@@ -1,0 +1,30 @@
+/// Which kind a matrix is: `Kind::automatic` at work, on the host for an analysis and from a
+/// device's findings for a factor.
+#pragma once
+
+#include "engine/structure_pivoted.hpp"
+#include "plan/matrix_steps.hpp"
+
+namespace sunder::engine {
+
+const char* name_of(Kind kind);
+
+/// `spd` says only that Cholesky is worth a try.
+Kind kind_of(const MatrixFindings& findings, bool complex, const Options& options);
+/// The kind to try when Cholesky has failed.
+inline Kind indefinite_kind(bool complex) { return complex ? Kind::hermitian : Kind::symmetric; }
+
+/// The kind that factors are expected to have. Without values, every stored entry counts as 1 and
+/// the diagonal as dominant. `pattern` is in host memory.
+Kind expected_kind(const PatternView& pattern, HostValues values, const Options& options);
+
+/// The structure's pattern, with every entry in the place that the caller's values have. All of the
+/// matrix was read.
+struct Coordinates {
+  std::vector<std::int32_t> rows;
+  std::vector<std::int32_t> columns;
+};
+Coordinates coordinates_of(const Structure& structure, const std::vector<Index>& column_order,
+                           int base);
+
+}  // namespace sunder::engine

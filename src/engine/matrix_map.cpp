@@ -1,0 +1,163 @@
+#include "engine/matrix_map.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/buffer.hpp"
+
+namespace sunder::engine {
+namespace {
+
+/// The arrays of a `MatrixPattern` that the structure does not have.
+struct HostRows {
+  explicit HostRows(const Structure& structure) {
+    locate_entries(structure.tree, structure.entries);
+    sort_into_rows(structure.tree.size());
+    cut_long_rows();
+  }
+
+  void locate_entries(const FrontTree& tree, const EntryMap& map) {
+    entry_rows.resize(map.positions.size());
+    entry_columns.resize(map.positions.size());
+    for (Index f = 0; f < tree.fronts(); ++f) {
+      const Index first = tree.first_pivot[f];
+      const Index pivots = tree.pivots(f);
+      const std::span<const Index> border = tree.border(f);
+      for (Index column = first; column < first + pivots; ++column) {
+        for (Offset e = map.column_start[column]; e < map.column_start[column + 1]; ++e) {
+          const Index at = map.positions[e];
+          entry_rows[e] = at < pivots ? first + at : border[at - pivots];
+          entry_columns[e] = column;
+        }
+      }
+    }
+  }
+
+  /// Entries come by columns with rising rows, so rows filled from their ends come out sorted.
+  void sort_into_rows(Index n) {
+    const Offset entries = std::ssize(entry_rows);
+    row_start.assign(n + 1, 0);
+    for (Offset e = 0; e < entries; ++e) {
+      ++row_start[entry_rows[e]];
+      if (entry_rows[e] != entry_columns[e]) ++row_start[entry_columns[e]];
+    }
+    std::partial_sum(row_start.begin(), row_start.end(), row_start.begin());
+    columns.resize(row_start.back());
+    slots.resize(row_start.back());
+    const auto place = [&](Index row, Index column, Offset slot) {
+      const Offset at = --row_start[row];
+      columns[at] = column;
+      slots[at] = slot;
+    };
+    for (Offset e = entries - 1; e >= 0; --e) {
+      place(entry_rows[e], entry_columns[e], 2 * e);
+      if (entry_rows[e] != entry_columns[e]) place(entry_columns[e], entry_rows[e], 2 * e + 1);
+    }
+  }
+
+  void cut_long_rows() {
+    for (std::size_t row = 0; row + 1 < row_start.size(); ++row) {
+      const Offset end = row_start[row + 1];
+      if (end - row_start[row] <= row_part_length) continue;
+      for (Offset begin = row_start[row]; begin < end; begin += row_part_length) {
+        part_begin.push_back(begin);
+        part_end.push_back(std::min(begin + row_part_length, end));
+      }
+    }
+  }
+
+  Buffer<Index> entry_rows;
+  Buffer<Index> entry_columns;
+  std::vector<Offset> row_start;
+  Buffer<Index> columns;
+  Buffer<Offset> slots;
+  std::vector<Offset> part_begin;
+  std::vector<Offset> part_end;
+};
+
+std::vector<Index> inverted(const std::vector<Index>& order) {
+  std::vector<Index> place(order.size());
+  for (Index k = 0; k < std::ssize(order); ++k) place[order[k]] = k;
+  return place;
+}
+
+/// `values[places[k]]` for each k, or nothing if there are no values.
+template <class T>
+std::vector<T> picked(const std::vector<T>& values, const std::vector<Index>& places) {
+  std::vector<T> result(values.empty() ? 0 : places.size());
+  for (std::size_t k = 0; k < result.size(); ++k) result[k] = values[places[k]];
+  return result;
+}
+
+int parity_of(std::vector<Index> permutation) {
+  int parity = 1;
+  for (Index k = 0; k < std::ssize(permutation); ++k) {
+    while (permutation[k] != k) {
+      std::swap(permutation[k], permutation[permutation[k]]);
+      parity = -parity;
+    }
+  }
+  return parity;
+}
+
+}  // namespace
+
+MatrixMap::MatrixMap(const Structure& structure, const MatchedPivots& matching,
+                     const std::vector<std::int8_t>& signs, const Work& work) {
+  const FrontTree& tree = structure.tree;
+  const EntryMap& map = structure.entries;
+  const HostRows rows(structure);
+  const std::vector<Index> pivot_of_row = inverted(tree.order);
+  const std::vector<Index> pivot_of_column = inverted(matching.column_order);
+  const std::vector<Index> column_of_row = picked(pivot_of_column, tree.order);
+  const std::vector<Index> row_of_column = inverted(column_of_row);
+  const std::vector<std::int8_t> signs_by_pivot = picked(signs, tree.order);
+  std::vector<Offset> diagonal_slots = matching.diagonal_places;
+  if (diagonal_slots.empty()) {
+    for (Index k = 0; k < tree.size(); ++k) diagonal_slots.push_back(2 * map.column_start[k]);
+  }
+  parity = parity_of(column_of_row);
+
+  block_ = work.lasting("the pattern", [&](Carver& carver) {
+    const auto copy = [&]<class T, class From>(const std::vector<T, From>& array) -> const T* {
+      T* const to = array.empty() ? nullptr : carver.take<T>(std::ssize(array));
+      if (to != nullptr) work.copy(to, array.data(), std::ssize(array));
+      return to;
+    };
+    pattern = {.size = tree.size(),
+               .entries = std::ssize(map.positions),
+               .sources = copy(map.sources),
+               .mirrors = copy(map.mirrors),
+               .repeat_start = copy(map.repeat_start),
+               .repeat_list = copy(map.repeat_list),
+               .entry_rows = copy(rows.entry_rows),
+               .entry_columns = copy(rows.entry_columns),
+               .row_start = copy(rows.row_start),
+               .columns = copy(rows.columns),
+               .slots = copy(rows.slots),
+               .parts = std::ssize(rows.part_begin),
+               .part_begin = copy(rows.part_begin),
+               .part_end = copy(rows.part_end),
+               .pivot_of_row = copy(pivot_of_row),
+               .pivot_of_column = copy(pivot_of_column),
+               .column_of_row = copy(column_of_row),
+               .row_of_column = copy(row_of_column),
+               .diagonal_slots = copy(diagonal_slots)};
+    shown = copy(structure.shown);
+    row_exponents = copy(matching.row_exponents);
+    column_exponents = copy(matching.column_exponents);
+    pivot_signs = copy(signs_by_pivot);
+  });
+  if (pivot_of_column.empty()) pattern.pivot_of_column = pattern.pivot_of_row;
+  work.algebra->wait(work.stream);
+}
+
+Offset MatrixMap::bytes(const Structure& structure) {
+  const EntryMap& map = structure.entries;
+  constexpr Offset slot = sizeof(Offset) + 2 * sizeof(Index);
+  constexpr Offset row = 2 * sizeof(Offset) + 2 * sizeof(Index);
+  return (map.sources.size() + map.mirrors.size() + map.repeat_list.size()) * sizeof(Source) +
+         2 * map.positions.size() * slot + structure.tree.size() * row;
+}
+
+}  // namespace sunder::engine

@@ -1,0 +1,300 @@
+/// Factorizations of a `Refined`: which precision runs, what counts as a failure, and the report.
+#include "engine/refined.hpp"
+
+#include <algorithm>
+#include <iomanip>
+
+#include "base/message.hpp"
+#include "engine/caller_array.hpp"
+#include "engine/estimate.hpp"
+#include "engine/faults.hpp"
+#include "engine/staging.hpp"
+#include "sunder/errors.hpp"
+
+namespace sunder::engine {
+namespace {
+
+constexpr const char* overflow_message =
+    "the factorization overflowed; a larger pivot_threshold or equilibration may prevent it";
+
+}  // namespace
+
+double suspect_pivot(Index n, double epsilon) {
+  return std::min(100.0 * n * epsilon, std::sqrt(epsilon));
+}
+
+std::string singular_warning(double condition) {
+  return message("the matrix is singular to working precision: after equilibration its condition ",
+                 "number is about ", std::scientific, std::setprecision(1), condition);
+}
+
+Refined::Refined(std::shared_ptr<const Analyzed> analyzed, ScalarKind scalar, Report& report,
+                 Stream stream)
+    : analyzed_(std::move(analyzed)),
+      scalar_(scalar),
+      report_(report),
+      matrix_(*analyzed_, scalar.single(), work_on(stream)) {
+  if (!analyzed_->defers(Memory::device)) return;
+  const Work work = work_on(stream);
+  block_ = work.lasting("the factor's status", [&](Carver& carver) {
+    verdict_ = carver.take<FactorVerdict>(1);
+    held_ = carver.take<HeldFailures>(1);
+  });
+  work.clear(verdict_);
+  work.clear(held_);
+}
+
+MatrixFindings Refined::load(const void* values, Memory memory, double shift, Stream stream) {
+  forget_numbers();
+  const Work work = work_on(stream);
+  const Offset count = analyzed_->stored_entries();
+  const DenseShape shape(values, count, memory, scalar_.bytes);
+  std::optional<CallerArray> array;
+  if (count > 0) values = array.emplace(shape, *analyzed_, 1, work).load(0, 1).data;
+  matrix_.load(values, shift, work);
+  const MatrixFindings findings = matrix_.findings(work);
+  matrix_.require_kind(findings, work);
+  return findings;
+}
+
+bool Refined::factor(Kind kind, Stream stream) {
+  const Work work = work_on(stream);
+  run({kind, analyzed_->factors_in_single(scalar_)}, work);
+  if (is_mixed(factor_->recipe()) &&
+      (!factor_->outcome().regular() || singular_to_rounding(work))) {
+    run({kind, false}, work);
+  }
+  if (kind == Kind::spd && options().kind == Kind::automatic &&
+      (factor_->outcome().fault || singular_to_rounding(work))) {
+    return false;
+  }
+  settle(false, work);
+  throw_if_failed();
+  write_report(work);
+  known_to_have_failed_ = false;
+  return true;
+}
+
+void Refined::release() {
+  forget_numbers();
+  factor_.reset();
+}
+
+void Refined::run(Recipe recipe, const Work& work) {
+  reserves_.condition.reset();
+  if (!factor_ || factor_->recipe() != recipe) {
+    factor_.reset();
+    factor_ = std::make_unique<ScaledFactor>(matrix_, recipe, matrix_bytes(), work);
+  }
+  analyzed_->describe(recipe.kind, report_);
+  report_.precision = precision_of(recipe);
+  factor_->factor(false, work);
+  report_.peak_bytes = matrix_bytes() + factor_->bytes();
+}
+
+/// The estimator runs only if a pivot is suspect.
+bool Refined::singular_to_rounding(const Work& work) {
+  const PivotSummary& summary = factor_->outcome().summary;
+  const double epsilon = std::max(factor_->recipe().epsilon(), answer_epsilon());
+  if (summary.smallest > suspect_pivot(matrix_.size(), epsilon) * std::max(summary.largest, 1.0)) {
+    return false;
+  }
+  if (!reserves_.condition)
+    reserves_.condition = estimate_condition(*factor_, work, own_scaling(*factor_, work));
+  return !(*reserves_.condition * epsilon < 1);
+}
+
+void Refined::forget_numbers() {
+  known_to_have_failed_ = true;
+  reserves_.condition.reset();
+  reserves_.wider.reset();
+  reserves_.stricter.reset();
+}
+
+void Refined::throw_if_failed() const {
+  const ScaledFactor::Outcome& outcome = factor_->outcome();
+  if (outcome.fault.type == Fault::Type::pivot_not_positive) {
+    throw_not_definite(outcome.fault, *analyzed_, scalar_.complex);
+  }
+  if (outcome.fault || outcome.summary.not_finite != 0) throw AccuracyError(overflow_message);
+  if (outcome.summary.zero != 0 && !options().allow_singular) throw_singular(outcome.summary);
+}
+
+void Refined::throw_singular(const PivotSummary& summary) const {
+  const Offset rank = matrix_.size() - summary.zero;
+  std::optional<Inertia> inertia;
+  if (has_inertia()) inertia = {summary.positive, summary.negative, summary.zero};
+  throw SingularMatrixError(
+      message("the matrix is singular: ", summary.zero, " of its ", matrix_.size(), " pivots ",
+              summary.zero == 1 ? "is" : "are",
+              " zero; allow_singular gives its null space and solves consistent systems"),
+      rank, inertia);
+}
+
+void Refined::write_report(const Work& work) {
+  const PivotSummary& summary = factor_->outcome().summary;
+  const SignedLogdet determinant = signed_logdet(factor_->outcome());
+  report_.logdet = determinant.logdet;
+  report_.sign = determinant.sign;
+  report_.rank = matrix_.size() - summary.zero;
+  if (has_inertia()) report_.inertia = {summary.positive, summary.negative, summary.zero};
+  if (!factor_->recipe().cholesky()) {
+    report_.delayed_pivots = summary.delayed;
+    report_.perturbed_pivots = summary.perturbed;
+  }
+  if (summary.perturbed != 0) {
+    report_.warnings.push_back(
+        message("static_pivot changed ", summary.perturbed,
+                " of the pivots, so the inertia and the determinant are those of another matrix"));
+  }
+  if (summary.zero != 0) {
+    report_.warnings.push_back(
+        message("the matrix is singular: its rank is ", *report_.rank, " of ", matrix_.size()));
+  } else if (singular_to_rounding(work)) {
+    report_.warnings.push_back(singular_warning(*reserves_.condition));
+  }
+}
+
+SignedLogdet Refined::signed_logdet(const ScaledFactor::Outcome& outcome) const {
+  if (outcome.summary.zero != 0) return {0, -HUGE_VAL};
+  const std::complex<double> sign(outcome.summary.sign_real, outcome.summary.sign_imaginary);
+  // Adding zero turns the imaginary part of a real sign from -0 to 0.
+  return {sign * (matrix_.map().parity / std::abs(sign)) + std::complex<double>(), outcome.logdet};
+}
+
+void Refined::enqueue(const void* values, double shift, Stream stream) {
+  forget_numbers();
+  const Work work = work_on(stream);
+  matrix_.load(values, shift, work);
+  factor_->factor(true, work);
+  settle(true, work);
+  known_to_have_failed_ = false;
+}
+
+void Refined::settle(bool deferred, const Work& work) const {
+  if (verdict_ == nullptr) return;
+  const MatrixFindings* const findings = matrix_.findings_on_device();
+  const Kind kind = factor_->recipe().kind;
+  const FirstPlace* asymmetry = nullptr;
+  if (kind == Kind::symmetric) asymmetry = &findings->not_symmetric;
+  if (kind == Kind::hermitian) asymmetry = &findings->not_hermitian;
+  work.run(SettleFactor{findings, asymmetry, factor_->pivots().summary, factor_->scaling().findings,
+                        factor_->candidates(), matrix_.map().parity, options().allow_singular,
+                        verdict_, deferred ? held_ : nullptr},
+           1);
+  if (!deferred) work.algebra->wait(work.stream);
+}
+
+void Refined::check(Stream stream) {
+  if (held_ == nullptr || !factor_) return;
+  const Work work = work_on(stream);
+  const HeldFailures held = work.fetch(held_);
+  work.clear(held_);
+  auto last = static_cast<FactorFailure>(work.fetch(verdict_).failure);
+  if (!known_to_have_failed_) {
+    forget_numbers();
+    forget_outcome(report_);
+    if (last == FactorFailure::out_of_room) {
+      run(factor_->recipe(), work);
+      settle(false, work);
+      last = static_cast<FactorFailure>(work.fetch(verdict_).failure);
+    }
+    if (last == FactorFailure::nothing) {
+      factor_->collect(work);
+      write_report(work);
+      known_to_have_failed_ = false;
+    } else if (last == held.failure) {
+      matrix_.require_kind(matrix_.findings(work), work);
+    }
+  }
+  throw_held_if_any(held);
+}
+
+void Refined::throw_held_if_any(const HeldFailures& held) const {
+  switch (held.failure) {
+    case FactorFailure::not_finite:
+      throw InputError("an entry of a matrix whose factorization was deferred is not finite");
+    case FactorFailure::asymmetric:
+      throw InputError(message("a matrix whose factorization was deferred is not ", report_.kind,
+                               "; a deferred call keeps the kind of the last one"));
+    case FactorFailure::out_of_room:
+      throw ResourceError(
+          "delayed pivots outgrew the room of a deferred factorization; a check that follows it "
+          "enlarges the factor, so repeat the calls, and capture any graph of them anew");
+    case FactorFailure::overflow:
+      throw AccuracyError(overflow_message);
+    case FactorFailure::singular:
+      throw_singular({.positive = held.positive, .negative = held.negative, .zero = held.zero});
+    case FactorFailure::nothing:
+      break;
+  }
+  throw_if_not_finite(held);
+  const double most = tolerance(options().allow_singular);
+  if (!(held.backward_error.get() <= most)) {
+    throw AccuracyError(message(std::scientific, std::setprecision(1),
+                                "the backward error of a deferred solve is ",
+                                held.backward_error.get(), ", above the tolerance of ", most,
+                                "; a solve that waits refines further"));
+  }
+}
+
+const ScaledFactor& Refined::usable_factor(bool deferred, Stream stream) const {
+  if (known_to_have_failed_) throw_no_factor("refactor first");
+  if (!deferred && verdict_ != nullptr && work_on(stream).fetch(verdict_).failure != 0) {
+    throw_no_factor("check says why");
+  }
+  return *factor_;
+}
+
+const ScaledFactor& Refined::good_factor(Stream stream) const {
+  return usable_factor(false, stream);
+}
+
+/// A graph that the caller replays refactors unseen, so under deferred checks the host's is stale.
+ScaledFactor::Outcome Refined::outcome(Stream stream) const {
+  const ScaledFactor& factor = good_factor(stream);
+  return verdict_ == nullptr ? factor.outcome() : factor.current_outcome(work_on(stream));
+}
+
+SignedLogdet Refined::slogdet(Stream stream) const { return signed_logdet(outcome(stream)); }
+
+void Refined::logdet(ArrayView<double> out, Stream stream) const {
+  if (analyzed_->defers(out.memory)) {
+    static_cast<void>(usable_factor(true, stream));
+    work_on(stream).copy(out.data, &verdict_->logdet, 1);
+    return;
+  }
+  const SignedLogdet determinant = slogdet(stream);
+  if (determinant.sign != 0.0 && !is_positive(determinant.sign.real(), determinant.sign.imag())) {
+    throw NumericalError(
+        "the determinant is not positive, so it has no real logarithm; slogdet gives its sign");
+  }
+  deliver<double>({&determinant.logdet, 1}, out, stream);
+}
+
+double Refined::answer_epsilon() const {
+  return scalar_.single() || options().precision == Precision::single ? FLT_EPSILON : DBL_EPSILON;
+}
+
+/// Rounding leaves a consistent system slightly inconsistent, and no refinement removes that.
+double Refined::tolerance(bool singular) const {
+  return options().tolerance.value_or(singular ? std::sqrt(answer_epsilon())
+                                               : 1000 * answer_epsilon());
+}
+
+bool Refined::is_mixed(const Recipe& recipe) const { return recipe.epsilon() > answer_epsilon(); }
+
+const char* Refined::precision_of(const Recipe& recipe) const {
+  return is_mixed(recipe) ? "mixed" : recipe.single ? "single" : "double";
+}
+
+Offset Refined::matrix_bytes() const {
+  return Matrix::bytes(analyzed_->structure(), scalar_.complex);
+}
+
+bool Refined::has_inertia() const {
+  const Kind kind = factor_->recipe().kind;
+  return kind != Kind::general && !(kind == Kind::symmetric && scalar_.complex);
+}
+
+}  // namespace sunder::engine

@@ -1,0 +1,73 @@
+#include "engine/refinement.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "engine/gmres.hpp"
+
+namespace sunder::engine {
+
+Refinement::Refinement(const ScaledFactor& first, const RefinementGoal& goal, Offset columns,
+                       const Work& work)
+    : first_(first), goal_(goal), columns_(columns), work_(work) {
+  const MatrixPattern& pattern = first.matrix().pattern();
+  block_ = work.workspace([&](Carver& carver) {
+    for (Columns* array : {&b_, &trial_, &best_, &correction_}) {
+      *array = carver.columns(pattern.size, columns);
+    }
+    part_sums_ = carver.take<RowSums>(pattern.parts * columns);
+    progress_ = carver.take<ColumnProgress>(columns);
+  });
+  work.clear(progress_, columns);
+}
+
+void Refinement::attempt(const ScaledFactor& factor, Corrections corrections, double level) {
+  const Sweeper sweeper(factor, columns_, work_);
+  std::optional<Gmres> gmres;
+  if (corrections == Corrections::gmres) {
+    gmres.emplace(factor, sweeper, goal_.transposed, columns_, work_);
+  }
+  work_.run(BeginAttempt{progress_, attempts_, level}, columns_);
+  for (int step = 0; step <= goal_.most_steps; ++step) {
+    if (gmres && step > 0) {
+      gmres->solve(correction_);
+    } else {
+      sweeper.solve({.transposed = goal_.transposed}, step == 0 ? b_ : correction_, correction_,
+                    columns_);
+    }
+    take_step(step == 0);
+    seen_ = work_.fetch(progress_, columns_);
+    if (std::ranges::none_of(seen_, &ColumnProgress::active)) break;
+  }
+  ++attempts_;
+}
+
+void Refinement::enqueue(const ScaledFactor& factor) {
+  const Sweeper sweeper(factor, columns_, work_);
+  work_.run(BeginAttempt{progress_, 0, 0}, columns_);
+  for (int step = 0; step <= goal_.most_steps; ++step) {
+    sweeper.solve({.transposed = goal_.transposed}, step == 0 ? b_ : correction_, correction_,
+                  columns_);
+    take_step(step == 0);
+  }
+}
+
+void Refinement::take_step(bool first) const {
+  const Matrix& matrix = first_.matrix();
+  const Offset n = matrix.size();
+  // The threshold of Arioli, Demmel and Duff, kept below 1 for large n in single precision.
+  const double noise = std::min(1000 * static_cast<double>(n) * goal_.epsilon, 1e-3);
+  const int* rows = first_.scaling().rows;
+  const int* others = first_.scaling().columns;
+  if (goal_.transposed) std::swap(rows, others);
+
+  work_.run(AddCorrection{correction_, trial_, first, matrix.single(), progress_}, n, columns_);
+  work_.run(FindResidual{matrix.product(goal_.transposed, trial_, columns_, part_sums_, work_), b_,
+                         correction_, noise, Powers{rows, nullptr, 1}, Powers{others, nullptr, -1},
+                         progress_},
+            n, columns_);
+  work_.run(JudgeTrial{progress_, attempts_, first, goal_.target}, columns_);
+  work_.run(KeepBest{trial_, best_, progress_}, n, columns_);
+}
+
+}  // namespace sunder::engine

@@ -1,0 +1,61 @@
+/// Iterative refinement of one slab of columns, on the factor's device.
+#pragma once
+
+#include <vector>
+
+#include "engine/scaled_factor.hpp"
+
+namespace sunder::engine {
+
+struct RefinementGoal {
+  bool transposed = false;
+  /// The rounding unit of the answer.
+  double epsilon = 0;
+  /// A column stops when ω₁ + ω₂ is this small.
+  double target = 0;
+  int most_steps = 0;
+};
+
+/// Rows are in the analysis's order. A column's bits do not depend on when the others stop.
+class Refinement {
+ public:
+  /// The scaling of `first` is the one that `ColumnNorms` calls equilibrated.
+  Refinement(const ScaledFactor& first, const RefinementGoal& goal, Offset columns,
+             const Work& work);
+
+  /// To be filled before the first attempt.
+  [[nodiscard]] const Columns& right_side() const { return b_; }
+  /// The best of all attempts.
+  [[nodiscard]] const Columns& solution() const { return best_; }
+
+  enum class Corrections { direct, gmres };
+
+  /// Solves anew for the columns whose error is still above `level`; the first attempt takes all.
+  /// It waits once for each step, and leaves `progress` current.
+  void attempt(const ScaledFactor& factor, Corrections corrections, double level);
+  /// A first attempt that only enqueues, and so always makes room for `most_steps`.
+  void enqueue(const ScaledFactor& factor);
+
+  [[nodiscard]] const std::vector<ColumnProgress>& progress() const { return seen_; }
+  [[nodiscard]] const ColumnProgress* progress_on_device() const { return progress_; }
+
+ private:
+  /// Adds the correction to the trial solution, leaves its residual in the same array, and judges.
+  void take_step(bool first) const;
+
+  const ScaledFactor& first_;
+  RefinementGoal goal_;
+  Offset columns_;
+  Work work_;
+  int attempts_ = 0;
+  Columns b_;
+  Columns trial_;
+  Columns best_;
+  Columns correction_;
+  RowSums* part_sums_ = nullptr;
+  ColumnProgress* progress_ = nullptr;
+  DeviceBlock block_;
+  std::vector<ColumnProgress> seen_;
+};
+
+}  // namespace sunder::engine

@@ -1,0 +1,223 @@
+#include "engine/scaled_factor.hpp"
+
+#include <algorithm>
+
+namespace sunder::engine {
+namespace {
+
+/// Under `allow_singular`: the rounding noise in a pivot that should be zero grows about as √n.
+double default_zero_tolerance(Index n, double epsilon) {
+  return std::min(100 * std::sqrt(n) * epsilon, std::sqrt(epsilon));
+}
+
+Offset scaled_copy_bytes(const Analyzed& analyzed, Recipe recipe, bool complex) {
+  const Offset entries = std::ssize(analyzed.structure().entries.positions);
+  return (recipe.two_sided() ? 2 : 1) * entries * ScalarKind::of(complex, recipe.single).bytes +
+         Offset{7} * analyzed.size() * sizeof(int);
+}
+
+}  // namespace
+
+Offset ScaledFactor::planned_bytes(const Analyzed& analyzed, Recipe recipe, bool complex) {
+  const int bytes = ScalarKind::of(complex, recipe.single).bytes;
+  return scaled_copy_bytes(analyzed, recipe, complex) +
+         (recipe.cholesky() ? analyzed.mapped_plan(bytes).peak_bytes
+                            : analyzed.pivoted_plan(bytes, recipe.two_sided()).peak_bytes);
+}
+
+ScaledFactor::ScaledFactor(const Matrix& matrix, Recipe recipe, Offset held, const Work& work)
+    : matrix_(matrix), recipe_(recipe), held_(held) {
+  const Analyzed& analyzed = matrix.analyzed();
+  analyzed.require_room(held + planned_bytes(analyzed, recipe, work.complex));
+  own_bytes_ = scaled_copy_bytes(analyzed, recipe, work.complex);
+  take_arrays(true, work);
+  const ScalarKind scalar = ScalarKind::of(work.complex, recipe.single);
+  triangles_ = recipe.cholesky() ? make_cholesky(analyzed, scalar, work.stream)
+                                 : make_pivoted(analyzed, scalar, recipe.two_sided(), work.stream);
+  pivots_ = triangles_->pivots();
+}
+
+ScaledFactor::ScaledFactor(const Matrix& matrix, std::unique_ptr<Triangles> triangles,
+                           const Work& work)
+    : matrix_(matrix),
+      recipe_{Kind::spd, matrix.single()},
+      triangles_(std::move(triangles)),
+      pivots_(triangles_->pivots()) {
+  take_arrays(false, work);
+  work.clear(scaling_.rows, matrix.size());
+  work.clear(scaling_.findings);
+  work.run(NumberPivots{matrix.map().shown, pivots_.rows, scaling_.findings, numbers_},
+           matrix.size());
+}
+
+void ScaledFactor::take_arrays(bool copies_matrix, const Work& work) {
+  const Offset n = matrix_.size();
+  block_ = work.lasting("the scaled matrix", [&](Carver& carver) {
+    scaling_.size = matrix_.size();
+    scaling_.rows = carver.take<int>(2 * n);
+    scaling_.columns = recipe_.two_sided() ? carver.take<int>(2 * n) : scaling_.rows;
+    scaling_.largest = carver.take<LargestExponent>(2 * n);
+    scaling_.findings = carver.take<ScalingFindings>(1);
+    numbers_ = carver.take<Index>(n);
+    if (!copies_matrix) return;
+    lower_ = carver.columns(matrix_.pattern().entries, 1, recipe_.single);
+    if (recipe_.two_sided()) upper_ = carver.columns(matrix_.pattern().entries, 1, recipe_.single);
+  });
+}
+
+void ScaledFactor::factor(bool deferred, const Work& work) {
+  const MatrixPattern& pattern = matrix_.pattern();
+  equilibrate(work);
+  const bool hermitian = recipe_.cholesky() || recipe_.kind == Kind::hermitian;
+  work.run(ScaleEntries{pattern, matrix_.values(), scaling_, hermitian, lower_, upper_},
+           pattern.entries);
+
+  const Offset limit = matrix_.analyzed().options().memory_limit;
+  const std::optional<Elimination> elimination =
+      triangles_->factor(lower_.data, upper_.data, rules(),
+                         limit == 0 ? 0 : limit - held_ - own_bytes_, {work.stream, deferred});
+  if (!recipe_.cholesky()) {
+    work.run(ExaminePivots{pivots_.rows, pivots_.columns, pivots_.below, scaling_.findings},
+             pattern.size);
+  }
+  work.run(NumberPivots{matrix_.map().shown, pivots_.rows, scaling_.findings, numbers_},
+           pattern.size);
+  if (elimination) outcome_ = outcome_of(*elimination, work);
+}
+
+ScaledFactor::Outcome ScaledFactor::current_outcome(const Work& work) const {
+  return outcome_of({work.fetch(pivots_.summary), {}}, work);
+}
+
+int ScaledFactor::candidates() const {
+  const bool from_matching = matrix_.map().row_exponents != nullptr && !recipe_.strict &&
+                             !recipe_.cholesky() &&
+                             matrix_.analyzed().options().equilibrate != Switch::off;
+  return from_matching ? 2 : 1;
+}
+
+void ScaledFactor::equilibrate(const Work& work) const {
+  const MatrixPattern& pattern = matrix_.pattern();
+  const Offset n = pattern.size;
+  const int count = candidates();
+  work.clear(scaling_.findings);
+  work.clear(scaling_.largest, count * n);
+  work.clear(scaling_.rows, count * n);
+  if (recipe_.two_sided()) work.clear(scaling_.columns, count * n);
+  if (count == 2) {
+    work.copy(scaling_.rows, matrix_.map().row_exponents, n);
+    if (recipe_.two_sided()) work.copy(scaling_.columns, matrix_.map().column_exponents, n);
+  }
+
+  const auto round = [&](ScalingRound kind, int number) {
+    work.run(FindLargest{pattern, matrix_.values(), scaling_, kind, number}, pattern.entries,
+             count);
+    work.run(Rescale{scaling_, kind, number}, n, count);
+  };
+  if (matrix_.analyzed().options().equilibrate == Switch::off) {
+    round(ScalingRound::uniform, 0);
+  } else if (recipe_.cholesky()) {
+    work.run(ScaleByDiagonal{pattern, matrix_.values(), scaling_.rows}, n);
+  } else if (recipe_.two_sided()) {
+    round(ScalingRound::rows, 0);
+    round(ScalingRound::columns, 1);
+  } else {
+    for (int k = 0; k < most_scaling_rounds; ++k) round(ScalingRound::symmetric, k);
+  }
+  work.run(SumExponents{scaling_}, ceil_div(n, SumExponents::piece_lines), count);
+  if (count == 2) work.run(ChooseScaling{scaling_}, n);
+}
+
+PivotRules ScaledFactor::rules() const {
+  const Options& options = matrix_.analyzed().options();
+  PivotRules rules;
+  if (!recipe_.two_sided()) {
+    rules.form = recipe_.kind == Kind::symmetric ? Form::symmetric : Form::hermitian;
+  }
+  rules.threshold = std::min(recipe_.strict ? 1 : options.pivot_threshold,
+                             recipe_.two_sided() ? 1 : most_symmetric_threshold);
+  const double epsilon = matrix_.single() ? FLT_EPSILON : recipe_.epsilon();
+  rules.zero_tolerance = options.zero_pivot_tolerance.value_or(
+      options.allow_singular ? default_zero_tolerance(matrix_.size(), epsilon) : 0);
+  if (!recipe_.strict) {
+    rules.static_pivot = options.static_pivot;
+    rules.signs = matrix_.map().pivot_signs;
+  }
+  return rules;
+}
+
+ScaledFactor::Outcome ScaledFactor::outcome_of(const Elimination& elimination,
+                                               const Work& work) const {
+  Outcome outcome{
+      elimination.summary, elimination.fault,
+      elimination.summary.logdet - work.fetch(scaling_.findings).log_determinant(candidates())};
+  Fault& fault = outcome.fault;
+  if (fault.type == Fault::Type::pivot_not_positive) {
+    fault.value = scaled(fault.value, -2 * work.fetch(scaling_.rows + fault.place));
+  }
+  if (recipe_.cholesky() && !fault) {
+    LargestSize* const largest = &scaling_.findings->cancellation;
+    work.run(
+        FindCancellation{matrix_.pattern().diagonal_slots, 1, lower_, pivots_.diagonal, largest},
+        matrix_.size());
+    outcome.summary.smallest = 1 / work.fetch(largest).get();
+  }
+  return outcome;
+}
+
+Sweeper::Sweeper(const ScaledFactor& factor, Offset columns, const Work& work)
+    : factor_(factor), work_(work) {
+  block_ = work.workspace([&](Carver& carver) {
+    x_ = carver.columns(factor.matrix().size(), columns, factor.recipe().single).data;
+    exponents_ = carver.take<LargestExponent>(columns);
+  });
+}
+
+void Sweeper::run(const Passage& passage, const Columns& from, const Columns& to,
+                  Offset columns) const {
+  const Recipe& recipe = factor_.recipe();
+  const Parts parts = passage.parts;
+  Powers rows{factor_.scaling().rows, factor_.pivots().rows, 1};
+  Powers others{factor_.scaling().columns, factor_.pivots().columns, 1};
+  if (passage.transposed) std::swap(rows, others);
+
+  // A's factors are R⁻¹LR, R⁻¹DC⁻¹ and CUC⁻¹; Cholesky's are R⁻¹L and LᴴR⁻¹.
+  const int undone = recipe.cholesky() ? 0 : -1;
+  Powers before =
+      parts.lower || parts.diagonal ? rows : Powers{others.exponents, others.rows, undone};
+  Powers after = parts.upper || parts.diagonal ? others : Powers{rows.exponents, rows.rows, undone};
+  if (passage.equilibrated) before = after = {};
+
+  // The transpose of a Hermitian matrix is its conjugate.
+  const bool by_conjugate =
+      passage.transposed && !recipe.two_sided() && recipe.kind != Kind::symmetric;
+  const bool conjugated = passage.conjugated != by_conjugate;
+
+  // A residual would underflow in single precision, so each column goes in with a size near 1.
+  const Offset n = factor_.matrix().size();
+  const int normalized = recipe.single ? 1 : 0;
+  if (recipe.single) {
+    work_.clear(exponents_, columns);
+    work_.run(FindColumnExponents{from, before, exponents_}, n, columns);
+  }
+  const Columns x{x_, recipe.single, columns, 1};
+  work_.run(MoveColumns{from, x, conjugated, before, exponents_, -normalized, passage.input}, n,
+            columns);
+  if (parts.lower || parts.diagonal || parts.upper) {
+    factor_.triangles().sweep(parts, passage.transposed && recipe.two_sided(), x_, columns,
+                              work_.stream);
+  }
+  work_.run(
+      MoveColumns{
+          x, to, conjugated, after, exponents_, normalized, {}, passage.output, passage.spoiled},
+      n, columns);
+}
+
+void Sweeper::solve(const Passage& passage, const Columns& from, const Columns& to,
+                    Offset columns) const {
+  const Pivots& pivots = factor_.pivots();
+  run(passage, from.through(passage.transposed ? pivots.columns : pivots.rows),
+      to.through(passage.transposed ? pivots.rows : pivots.columns), columns);
+}
+
+}  // namespace sunder::engine

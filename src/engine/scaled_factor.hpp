@@ -1,0 +1,121 @@
+/// One factorization of a `Matrix`: its equilibration M = RAC, and the triangles of M.
+#pragma once
+
+#include <memory>
+
+#include "engine/matrix.hpp"
+#include "engine/triangles.hpp"
+
+namespace sunder::engine {
+
+struct Recipe {
+  /// Never `automatic`.
+  Kind kind = Kind::general;
+  bool single = false;
+  /// The strictest threshold, no static pivots, and a scaling that owes nothing to the matching.
+  bool strict = false;
+
+  [[nodiscard]] bool cholesky() const { return kind == Kind::spd; }
+  [[nodiscard]] bool two_sided() const { return kind == Kind::general; }
+  [[nodiscard]] double epsilon() const { return single ? FLT_EPSILON : DBL_EPSILON; }
+  friend bool operator==(const Recipe&, const Recipe&) = default;
+};
+
+class ScaledFactor {
+ public:
+  /// `matrix` must outlive it. It holds no numbers until `factor`. `held` is what the factor holds
+  /// elsewhere, and counts against `Options::memory_limit`.
+  ScaledFactor(const Matrix& matrix, Recipe recipe, Offset held, const Work& work);
+  /// Around a Cholesky factor of the matrix as it is, without scaling.
+  ScaledFactor(const Matrix& matrix, std::unique_ptr<Triangles> triangles, const Work& work);
+
+  /// What one holds before any pivot is delayed.
+  static Offset planned_bytes(const Analyzed& analyzed, Recipe recipe, bool complex);
+
+  /// Equilibrates and factors. Unless `deferred`, it waits, and `outcome` is then current.
+  void factor(bool deferred, const Work& work);
+
+  struct Outcome {
+    /// Of M.
+    PivotSummary summary;
+    /// Cholesky's, with the pivot of A.
+    Fault fault;
+    /// Of A, without its zero pivots.
+    double logdet = 0;
+
+    [[nodiscard]] bool regular() const {
+      return !fault && summary.zero == 0 && summary.not_finite == 0;
+    }
+  };
+  [[nodiscard]] const Outcome& outcome() const { return outcome_; }
+  /// After deferred work: `current_outcome` waits for it, and `collect` keeps that too.
+  [[nodiscard]] Outcome current_outcome(const Work& work) const;
+  void collect(const Work& work) { outcome_ = current_outcome(work); }
+
+  [[nodiscard]] const Matrix& matrix() const { return matrix_; }
+  [[nodiscard]] const Recipe& recipe() const { return recipe_; }
+  [[nodiscard]] const Triangles& triangles() const { return *triangles_; }
+  [[nodiscard]] Offset bytes() const { return own_bytes_ + triangles_->bytes(); }
+
+  /// On the device. Exponents go by the analysis's numbers, and the rest by the final order.
+  [[nodiscard]] const Pivots& pivots() const { return pivots_; }
+  [[nodiscard]] const Scaling& scaling() const { return scaling_; }
+  [[nodiscard]] int candidates() const;
+  /// The number that the caller knows each pivot by.
+  [[nodiscard]] const Index* numbers() const { return numbers_; }
+
+ private:
+  void take_arrays(bool copies_matrix, const Work& work);
+  void equilibrate(const Work& work) const;
+  [[nodiscard]] PivotRules rules() const;
+  [[nodiscard]] Outcome outcome_of(const Elimination& elimination, const Work& work) const;
+
+  const Matrix& matrix_;
+  Recipe recipe_;
+  Offset held_ = 0;
+  Scaling scaling_ = {};
+  Columns lower_;
+  Columns upper_;
+  Index* numbers_ = nullptr;
+  Offset own_bytes_ = 0;
+  DeviceBlock block_;
+  std::unique_ptr<Triangles> triangles_;
+  Pivots pivots_ = {};
+  Outcome outcome_;
+};
+
+/// A solve with some of the factors of A, with the scaling folded in as `Part` describes. LU's
+/// diagonal is its own part here.
+struct Passage {
+  /// When `transposed`, these are the factors of Aᵀ: its lower one is Uᵀ.
+  Parts parts = {};
+  bool transposed = false;
+  /// Conjugate what is read and what is written.
+  bool conjugated = false;
+  /// Solve with M, not with A.
+  bool equilibrated = false;
+  FiniteCheck input = {};
+  FiniteCheck output = {};
+  /// As in `MoveColumns`.
+  const int* spoiled = nullptr;
+};
+
+/// The workspace for passages of up to `columns` columns through one factor.
+class Sweeper {
+ public:
+  Sweeper(const ScaledFactor& factor, Offset columns, const Work& work);
+
+  /// Rows are in the final order, unless the arrays map them. `from` and `to` may be one array.
+  void run(const Passage& passage, const Columns& from, const Columns& to, Offset columns) const;
+  /// The same with rows in the analysis's order.
+  void solve(const Passage& passage, const Columns& from, const Columns& to, Offset columns) const;
+
+ private:
+  const ScaledFactor& factor_;
+  Work work_;
+  void* x_ = nullptr;
+  LargestExponent* exponents_ = nullptr;
+  DeviceBlock block_;
+};
+
+}  // namespace sunder::engine

@@ -1,0 +1,68 @@
+/// A back end of either sort and of any scalar type, so that the code around it is compiled once.
+#pragma once
+
+#include <complex>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "engine/analyzed.hpp"
+#include "engine/work.hpp"
+#include "plan/pivoted.hpp"
+
+namespace sunder::engine {
+
+/// Which of the three factors a sweep solves with. Cholesky's factor has no diagonal one.
+struct Parts {
+  bool lower = true;
+  bool diagonal = true;
+  bool upper = true;
+};
+
+struct Elimination {
+  PivotSummary summary;
+  /// Only Cholesky has faults.
+  Fault fault;
+};
+
+/// On the device. The rows of a sweep are in *final order*; for Cholesky, that is the caller's.
+struct Pivots {
+  /// The analysis's number for each row of a sweep's input and of its output.
+  const Index* rows;
+  const Index* columns;
+  /// As in `PivotArrays`. Cholesky has only `diagonal`: Lₖₖ², real, by the analysis's numbers.
+  Columns diagonal;
+  Columns below;
+  const PivotSummary* summary;
+};
+
+/// Takes one entry of L or of Uᵀ, with the numbers of the final order.
+using EntrySink = std::function<void(Index row, Index column, std::complex<double> value)>;
+
+class Triangles {
+ public:
+  virtual ~Triangles() = default;
+
+  /// As `PivotedBackend::factor`.
+  virtual std::optional<Elimination> factor(const void* lower, const void* upper,
+                                            const PivotRules& rules, Offset memory_limit,
+                                            Timing timing) = 0;
+  /// In place, on packed row-major columns of the back end's own type.
+  virtual void sweep(Parts parts, bool transposed, void* x, Offset columns,
+                     Stream stream) const = 0;
+  [[nodiscard]] virtual Pivots pivots() const = 0;
+  /// Visits the entries that are not zero: those below a unit diagonal, or all of Cholesky's.
+  virtual void visit(bool upper, const EntrySink& sink, Stream stream) const = 0;
+  [[nodiscard]] virtual Offset bytes() const = 0;
+};
+
+std::unique_ptr<Triangles> make_pivoted(const Analyzed& analyzed, ScalarKind scalar, bool two_sided,
+                                        Stream stream);
+/// It reads its values in the order of the `EntryMap`.
+std::unique_ptr<Triangles> make_cholesky(const Analyzed& analyzed, ScalarKind scalar,
+                                         Stream stream);
+/// A view of a back end that holds numbers already, and must outlive the view.
+template <class Scalar>
+std::unique_ptr<Triangles> borrow_cholesky(const Analyzed& analyzed, Backend<Scalar>& backend);
+
+}  // namespace sunder::engine

@@ -1,0 +1,338 @@
+/// The steps on dense columns: copies, residuals, and the decisions of iterative refinement.
+#pragma once
+
+#include "plan/matrix_steps.hpp"
+
+namespace sunder {
+
+/// A power of two for each row: `sign · exponents[rows[k]]`, or 1 if `sign` is 0.
+struct Powers {
+  const int* exponents = nullptr;
+  const Index* rows = nullptr;
+  int sign = 0;
+
+  [[nodiscard]] SUNDER_HOST_DEVICE int of(Offset k) const {
+    return sign == 0 ? 0 : sign * exponents[rows == nullptr ? k : rows[k]];
+  }
+};
+
+/// Where a copy notes the first number that is not finite, as column·n + row of the caller's array.
+struct FiniteCheck {
+  FirstPlace* first = nullptr;
+  Offset size = 0;
+  Offset first_column = 0;
+
+  SUNDER_HOST_DEVICE void note(Offset row, Offset column) const {
+    if (first != nullptr) first->take((first_column + column) * size + row);
+  }
+};
+
+/// For each row and column: a copy that permutes, scales, conjugates and converts.
+struct MoveColumns {
+  Columns from;
+  Columns to;
+  bool conjugated = false;
+  Powers powers = {};
+  /// Each column is also multiplied by 2 to `column_sign` times its element of this array.
+  const LargestExponent* column_exponents = nullptr;
+  int column_sign = 0;
+  FiniteCheck input = {};
+  FiniteCheck output = {};
+  /// If set, and what it points to is not 0, NaN is written.
+  const int* spoiled = nullptr;
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset k, Offset column) const {
+    int exponent = powers.of(k);
+    if (column_sign != 0) exponent += column_sign * column_exponents[column].get();
+    const W value = from.get<W>(k, column);
+    const W moved = rounded_if(to.single, scaled(conjugate_if(conjugated, value), exponent));
+    if (!is_finite(value)) input.note(from.row(k), column);
+    if (!is_finite(moved)) output.note(to.row(k), column);
+    to.set(k, column, spoiled != nullptr && *spoiled != 0 ? W(NAN) * value : moved);
+  }
+};
+
+/// For each row and column: the largest exponent of each scaled column.
+struct FindColumnExponents {
+  Columns from;
+  Powers powers;
+  LargestExponent* largest;
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset k, Offset column) const {
+    const W value = from.get<W>(k, column);
+    if (!(value == W(0))) largest[column].take(exponent_of(value) + powers.of(k));
+  }
+};
+
+SUNDER_HOST_DEVICE double ratio(double above, double below) {
+  return above == 0 ? 0 : above / below;
+}
+
+/// The largest values over the rows of one column, with r = b − Ax.
+struct ColumnNorms {
+  LargestSize residual;
+  LargestSize solution;
+  LargestSize right_side;
+  LargestSize matrix;
+  /// |r| / (|A||x| + |b|) over all rows, and over those where the divisor is not rounding noise.
+  LargestSize componentwise;
+  LargestSize omega1;
+  /// |rᵢ| / ((|A||x|)ᵢ + ‖Aᵢ‖₁‖x‖∞) over the other rows.
+  LargestSize omega2;
+  /// |rᵢ| / (‖Aᵢ‖₁‖x‖∞ + |bᵢ|): the backward error when each row is judged on its own scale.
+  LargestSize rowwise;
+  /// Of the equilibrated system.
+  LargestSize scaled_solution;
+  LargestSize scaled_right_side;
+
+  [[nodiscard]] SUNDER_HOST_DEVICE double omega() const { return omega1.get() + omega2.get(); }
+  [[nodiscard]] SUNDER_HOST_DEVICE double backward() const {
+    return ratio(residual.get(), matrix.get() * solution.get() + right_side.get());
+  }
+};
+
+/// One column's refinement. An *attempt* starts from x = 0 with one way to find corrections; the
+/// best solution of all attempts is kept. Starts as zeros.
+struct ColumnProgress {
+  ColumnNorms trial;
+  ColumnNorms best;
+  /// Of the attempt's last trial.
+  double omega;
+  /// Corrections so far, the first of each attempt not counted.
+  int steps;
+  int best_attempt;
+  bool active;
+  bool trial_is_best;
+};
+
+/// For each column: it takes part in an attempt if no earlier one brought it down to `level`.
+struct BeginAttempt {
+  ColumnProgress* progress;
+  int attempt;
+  double level;
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset column, Offset /*unused*/) const {
+    progress[column].active = attempt == 0 || !(progress[column].best.omega() <= level);
+  }
+};
+
+/// For each row and column: x += correction, rounded as the caller will see it.
+struct AddCorrection {
+  Columns correction;
+  Columns x;
+  bool first;
+  bool single;
+  ColumnProgress* progress;
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset k, Offset column) const {
+    if (!progress[column].active) return;
+    W value = correction.get<W>(k, column);
+    if (!first) value = value + x.get<W>(k, column);
+    value = rounded_if(single, value);
+    x.set(k, column, value);
+    progress[column].trial.solution.take(size_of(value));
+  }
+};
+
+/// Of a row or a part of one: Ax, |A||x| and ‖Aᵢ‖₁.
+struct RowSums {
+  WideComplex product;
+  double bound;
+  double norm;
+};
+
+/// A, or Aᵀ, times columns that are row-major, packed, and in double precision.
+struct Product {
+  MatrixPattern pattern;
+  const void* values;
+  bool transposed;
+  const void* x;
+  Offset columns;
+  /// For each part of a long row and each column.
+  RowSums* part_sums;
+
+  template <class W>
+  [[nodiscard]] SUNDER_HOST_DEVICE RowSums range(Offset begin, Offset end, Offset column) const {
+    W product = 0;
+    double bound = 0;
+    double norm = 0;
+    for (Offset k = begin; k < end; ++k) {
+      const W entry = static_cast<const W*>(values)[pattern.slots[k] ^ (transposed ? 1 : 0)];
+      const W element = static_cast<const W*>(x)[pattern.columns[k] * columns + column];
+      const double size = size_of(entry);
+      product = product + entry * element;
+      bound += size * size_of(element);
+      norm += size;
+    }
+    return {product, bound, norm};
+  }
+
+  /// After `SumRowParts`.
+  template <class W>
+  [[nodiscard]] SUNDER_HOST_DEVICE RowSums row(Offset k, Offset column) const {
+    const Offset begin = pattern.row_start[k];
+    const Offset end = pattern.row_start[k + 1];
+    if (end - begin <= row_part_length) return range<W>(begin, end, column);
+    const Offset first = count_below(pattern.part_begin, pattern.parts, begin);
+    RowSums sums = {0, 0, 0};
+    for (Offset part = first; part < first + ceil_div(end - begin, row_part_length); ++part) {
+      const RowSums one = part_sums[part * columns + column];
+      sums = {sums.product + one.product, sums.bound + one.bound, sums.norm + one.norm};
+    }
+    return sums;
+  }
+};
+
+template <class W>
+SUNDER_HOST_DEVICE W as(WideComplex value) {
+  if constexpr (is_complex<W>) {
+    return value;
+  } else {
+    return value.re;
+  }
+}
+
+/// For each part of a long row and each column.
+struct SumRowParts {
+  Product product;
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset part, Offset column) const {
+    product.part_sums[part * product.columns + column] =
+        product.range<W>(product.pattern.part_begin[part], product.pattern.part_end[part], column);
+  }
+};
+
+/// For each row and column: Ax, and |A||x| if `bound` has data.
+struct Multiply {
+  Product product;
+  Columns result;
+  Columns bound = {};
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset k, Offset column) const {
+    const RowSums sums = product.row<W>(k, column);
+    result.set(k, column, as<W>(sums.product));
+    if (bound.data != nullptr) bound.set(k, column, W(sums.bound));
+  }
+};
+
+/// For each row and column: r = b − Ax, with the errors of Arioli, Demmel and Duff.
+struct FindResidual {
+  Product product;
+  Columns b;
+  Columns r;
+  /// A row counts for ω₁ if |A||x| + |b| is above this share of ‖Aᵢ‖₁‖x‖∞ + |b|.
+  double noise;
+  Powers right_side_powers;
+  Powers solution_powers;
+  ColumnProgress* progress;
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset k, Offset column) const {
+    if (!progress[column].active) {
+      r.set(k, column, W(0));
+      return;
+    }
+    const RowSums sums = product.row<W>(k, column);
+    const W right_side = b.get<W>(k, column);
+    const W residual = right_side - as<W>(sums.product);
+    r.set(k, column, residual);
+
+    ColumnNorms& norms = progress[column].trial;
+    const double r_size = size_of(residual);
+    const double b_size = size_of(right_side);
+    const double x_size = size_of(static_cast<const W*>(product.x)[k * product.columns + column]);
+    const double row_scale = sums.norm * norms.solution.get();
+    const double componentwise = ratio(r_size, sums.bound + b_size);
+    if (sums.bound + b_size > noise * (row_scale + b_size)) {
+      norms.omega1.take(componentwise);
+    } else {
+      norms.omega2.take(ratio(r_size, sums.bound + row_scale));
+    }
+    norms.componentwise.take(componentwise);
+    norms.rowwise.take(ratio(r_size, row_scale + b_size));
+    norms.residual.take(r_size);
+    norms.right_side.take(b_size);
+    norms.matrix.take(sums.norm);
+    norms.scaled_solution.take(scaled(x_size, solution_powers.of(k)));
+    norms.scaled_right_side.take(scaled(b_size, right_side_powers.of(k)));
+  }
+};
+
+/// For each column: it goes on while its error is above `target` and at least halves.
+struct JudgeTrial {
+  ColumnProgress* progress;
+  int attempt;
+  bool first;
+  double target;
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset column, Offset /*unused*/) const {
+    ColumnProgress& own = progress[column];
+    own.trial_is_best = false;
+    if (!own.active) return;
+    const double omega = own.trial.omega();
+    const double best = own.best.omega();
+    if ((attempt == 0 && first) || omega < best || (!is_finite(best) && is_finite(omega))) {
+      own.best = own.trial;
+      own.best_attempt = attempt;
+      own.trial_is_best = true;
+    }
+    own.active = omega > target && is_finite(omega) && (first || 2 * omega <= own.omega);
+    own.omega = omega;
+    own.steps += first ? 0 : 1;
+    own.trial = {};
+  }
+};
+
+/// For each row and column.
+struct KeepBest {
+  Columns trial;
+  Columns best;
+  const ColumnProgress* progress;
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset k, Offset column) const {
+    if (progress[column].trial_is_best) best.set(k, column, trial.get<W>(k, column));
+  }
+};
+
+/// For each piece of rows and each column: that piece's share of xᴴy.
+struct DotPieces {
+  static constexpr Offset piece_rows = 256;
+  Columns x;
+  Columns y;
+  Offset size;
+  Offset columns;
+  WideComplex* sums;
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset piece, Offset column) const {
+    W sum = 0;
+    for (Offset k = piece * piece_rows; k < (piece + 1) * piece_rows && k < size; ++k) {
+      sum = sum + conjugate(x.get<W>(k, column)) * y.get<W>(k, column);
+    }
+    sums[piece * columns + column] = sum;
+  }
+};
+
+/// For each row and column: y = αx, or y += αx, with an α for each column.
+struct AddMultiple {
+  Columns x;
+  Columns y;
+  const WideComplex* factors;
+  bool replace;
+
+  template <class W>
+  SUNDER_HOST_DEVICE void run(Offset k, Offset column) const {
+    const W term = as<W>(factors[column]) * x.get<W>(k, column);
+    y.set(k, column, replace ? term : term + y.get<W>(k, column));
+  }
+};
+
+}  // namespace sunder
