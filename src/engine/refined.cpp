@@ -192,7 +192,7 @@ void Refined::check(Stream stream) {
   work.clear(held_);
   auto last = static_cast<FactorFailure>(work.fetch(verdict_).failure);
   if (!known_to_have_failed_) {
-    forget_numbers();
+    reserves_.condition.reset();
     forget_outcome(report_);
     if (last == FactorFailure::out_of_room) {
       run(factor_->recipe(), work);
@@ -202,7 +202,6 @@ void Refined::check(Stream stream) {
     if (last == FactorFailure::nothing) {
       factor_->collect(work);
       write_report(work);
-      known_to_have_failed_ = false;
     } else if (last == held.failure) {
       matrix_.require_kind(matrix_.findings(work), work);
     }

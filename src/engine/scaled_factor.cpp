@@ -186,7 +186,8 @@ void Sweeper::run(const Passage& passage, const Columns& from, const Columns& to
   Powers before =
       parts.lower || parts.diagonal ? rows : Powers{others.exponents, others.rows, undone};
   Powers after = parts.upper || parts.diagonal ? others : Powers{rows.exponents, rows.rows, undone};
-  if (passage.equilibrated) before = after = {};
+  const bool sweeps = parts.lower || parts.diagonal || parts.upper;
+  if (passage.equilibrated || !sweeps) before = after = {};
 
   // The transpose of a Hermitian matrix is its conjugate.
   const bool by_conjugate =
@@ -203,7 +204,7 @@ void Sweeper::run(const Passage& passage, const Columns& from, const Columns& to
   const Columns x{x_, recipe.single, columns, 1};
   work_.run(MoveColumns{from, x, conjugated, before, exponents_, -normalized, passage.input}, n,
             columns);
-  if (parts.lower || parts.diagonal || parts.upper) {
+  if (sweeps) {
     factor_.triangles().sweep(parts, passage.transposed && recipe.two_sided(), x_, columns,
                               work_.stream);
   }

@@ -1,8 +1,8 @@
 /// The steps that stand in for the host's checks when a call only enqueues its work.
 #pragma once
 
-#include "dense/pivot_rules.hpp"
 #include "plan/column_steps.hpp"
+#include "plan/pivoted.hpp"
 #include "plan/scaling_steps.hpp"
 
 namespace sunder {

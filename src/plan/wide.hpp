@@ -72,7 +72,14 @@ SUNDER_HOST_DEVICE WideComplex scaled(WideComplex x, int exponent) {
 }
 
 SUNDER_HOST_DEVICE double rounded_if(bool single, double x) {
-  return single ? static_cast<float>(x) : x;
+  if (!single) return x;
+#ifdef __CUDA_ARCH__
+  return static_cast<float>(x);
+#else
+  // GCC 12 drops the two conversions once it has vectorized them for a complex number.
+  const volatile auto narrow = static_cast<float>(x);
+  return narrow;
+#endif
 }
 SUNDER_HOST_DEVICE WideComplex rounded_if(bool single, WideComplex x) {
   return {rounded_if(single, x.re), rounded_if(single, x.im)};
