@@ -25,6 +25,18 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& targe
   return command.add_option_function<std::string>(flag, choose, help)->type_name(names);
 }
 
+void add_switch(CLI::App& command, const char* flag, sunder::Switch& target, const char* help) {
+  using sunder::Switch;
+  add_choice(command, flag, target, help,
+             {{"auto", Switch::automatic}, {"on", Switch::on}, {"off", Switch::off}});
+}
+
+void add_number(CLI::App& command, const char* flag, std::optional<double>& target,
+                const char* help) {
+  command.add_option_function<double>(
+      flag, [&target](double given) { target = given; }, help);
+}
+
 CLI::Option* add_file(CLI::App& command, const char* name, std::filesystem::path& target,
                       const char* help) {
   const auto take = [name, &target](const std::string& given) {
@@ -35,14 +47,18 @@ CLI::Option* add_file(CLI::App& command, const char* name, std::filesystem::path
 }
 
 CLI::App& add_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
-  using sunder::Kind, sunder::Ordering, sunder::Triangle;
+  using sunder::Kind, sunder::Ordering, sunder::Precision, sunder::Triangle;
   sunder::Options& options = arguments.options;
   CLI::App& command = *app.add_subcommand(name, help);
   add_file(command, "A", arguments.matrix, "The matrix: Matrix Market, plain or gzipped")
       ->required();
   command.add_flag("--json", arguments.json, "Print the whole report as JSON");
-  add_choice(command, "--kind", options.kind, "spd: symmetric or Hermitian positive definite",
-             {{"auto", Kind::automatic}, {"spd", Kind::spd}});
+  add_choice(command, "--kind", options.kind, "auto: Cholesky where it works, else LDL, else LU",
+             {{"auto", Kind::automatic},
+              {"spd", Kind::spd},
+              {"symmetric", Kind::symmetric},
+              {"hermitian", Kind::hermitian},
+              {"general", Kind::general}});
   add_choice(command, "--triangle", options.triangle, "The part of A that is read",
              {{"full", Triangle::full}, {"lower", Triangle::lower}, {"upper", Triangle::upper}});
   command
@@ -51,8 +67,10 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, Argumen
           [&](const std::string& given) { options.device = sunder::parse_device(given); },
           "Where to factor and solve")
       ->type_name("auto|cpu|cuda|cuda:N");
-  add_choice(command, "--precision", arguments.single_precision, "Of the factor and the solution",
-             {{"double", false}, {"single", true}});
+  add_choice(
+      command, "--precision", options.precision, "mixed: a single factor, a double answer",
+      {{"double", Precision::input}, {"single", Precision::single}, {"mixed", Precision::mixed}});
+  add_switch(command, "--matching", options.matching, "Move large entries to the diagonal");
   CLI::Option* ordering = add_choice(command, "--ordering", options.ordering,
                                      "auto takes the one with the least predicted time",
                                      {{"auto", Ordering::automatic},
@@ -74,6 +92,31 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, Argumen
   return command;
 }
 
+void add_numeric_options(CLI::App& solve, Arguments& arguments) {
+  sunder::Options& options = arguments.options;
+  solve
+      .add_option("--pivot-threshold", options.pivot_threshold,
+                  "From 0, keep the diagonal, to 1, partial pivoting")
+      ->capture_default_str();
+  add_switch(solve, "--equilibrate", options.equilibrate, "Scale rows and columns before pivoting");
+  add_switch(solve, "--refine", options.refine, "Iterative refinement");
+  solve.add_option("--max-refinement-steps", options.max_refinement_steps, "The most steps")
+      ->capture_default_str();
+  add_number(solve, "--tolerance", options.tolerance, "Fail if the backward error is larger");
+  CLI::Option* static_pivot =
+      solve.add_option("--static-pivot", options.static_pivot,
+                       "Keep the diagonal, and raise smaller pivots to this");
+  add_file(solve, "--pivot-signs", arguments.pivot_signs,
+           "For each row, the sign of its static pivot: 1, -1 or 0")
+      ->needs(static_pivot);
+  add_number(solve, "--zero-pivot-tolerance", options.zero_pivot_tolerance,
+             "An equilibrated pivot this small counts as zero");
+  solve.add_flag("--allow-singular", options.allow_singular,
+                 "Report the rank, and solve a consistent system");
+  add_choice(solve, "--check", options.check, "When to wait for the GPU and its errors",
+             {{"now", sunder::Check::now}, {"deferred", sunder::Check::deferred}});
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
@@ -91,11 +134,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   CLI::App& solve = add_command(app, "solve", "Solve AX = B", arguments);
   add_file(solve, "B", arguments.right_hand_side, "The right-hand sides; A times ones by default");
   add_file(solve, "-o,--output", arguments.output, "Write X here, gzipped if it ends in .gz");
-  solve.add_option_function<double>(
-      "--tolerance", [&](double given) { arguments.options.tolerance = given; },
-      "Fail if the backward error is larger");
-  add_choice(solve, "--check", arguments.options.check, "When to wait for the GPU and its errors",
-             {{"now", sunder::Check::now}, {"deferred", sunder::Check::deferred}});
+  add_numeric_options(solve, arguments);
   CLI::App& analyze = add_command(
       app, "analyze", "Report fill, flops, memory and the tree, without factoring", arguments);
   analyze.add_option("--right-hand-sides", arguments.options.right_hand_sides,

@@ -17,7 +17,7 @@ struct Arguments {
   std::filesystem::path right_hand_side;
   std::filesystem::path output;
   std::filesystem::path permutation;
-  bool single_precision = false;
+  std::filesystem::path pivot_signs;
   bool json = false;
   sunder::Options options;
 };

@@ -25,9 +25,8 @@ bool is_complex(const MatrixFile& file) { return file.field() == MatrixFile::Fie
 
 /// Calls `work` with a value of the scalar type to use.
 template <class Work>
-Outcome with_scalar(bool complex, bool single, const Work& work) {
-  if (complex) return single ? work(std::complex<float>{}) : work(std::complex<double>{});
-  return single ? work(float{}) : work(double{});
+Outcome with_scalar(bool complex, const Work& work) {
+  return complex ? work(std::complex<double>{}) : work(double{});
 }
 
 /// Says now, and not after a long solve, that the solution has nowhere to go.
@@ -38,8 +37,8 @@ void check_output(const Arguments& arguments) {
   if (!fs::is_directory(fs::absolute(arguments.output).parent_path(), ignored)) {
     throw InputError(failure + ": there is no such folder");
   }
-  for (const fs::path& input :
-       {arguments.matrix, arguments.right_hand_side, arguments.permutation}) {
+  for (const fs::path& input : {arguments.matrix, arguments.right_hand_side, arguments.permutation,
+                                arguments.pivot_signs}) {
     if (fs::equivalent(input, arguments.output, ignored)) {
       throw InputError(failure + ": it is also an input");
     }
@@ -60,9 +59,11 @@ void refuse_mostly_empty(const sunder::SparsePattern& pattern) {
                                to_string(pattern.rows) + " has no entries");
 }
 
-/// A·1, where a triangle stands for the Hermitian matrix that it is half of.
+/// A·1, where a triangle stands for the symmetric or Hermitian matrix that it is half of.
 template <class Scalar>
-sunder::DenseMatrix<Scalar> times_ones(const sunder::SparseMatrix<Scalar>& a, Triangle triangle) {
+sunder::DenseMatrix<Scalar> times_ones(const sunder::SparseMatrix<Scalar>& a,
+                                       const sunder::Options& options) {
+  const Triangle triangle = options.triangle;
   sunder::DenseMatrix<Scalar> b{a.pattern.rows, 1, std::vector<Scalar>(a.pattern.rows)};
   for (std::int64_t k = 0; k < a.pattern.entries(); ++k) {
     const int row = a.pattern.row_indices[k] - 1;
@@ -74,25 +75,34 @@ sunder::DenseMatrix<Scalar> times_ones(const sunder::SparseMatrix<Scalar>& a, Tr
       if constexpr (std::is_floating_point_v<Scalar>) {
         b.values[column] += a.values[k];
       } else {
-        b.values[column] += std::conj(a.values[k]);
+        b.values[column] +=
+            options.kind == sunder::Kind::symmetric ? a.values[k] : std::conj(a.values[k]);
       }
     }
   }
   return b;
 }
 
-Outcome analyze(const Arguments& arguments, const sunder::Options& options,
-                const MatrixFile& a_file) {
-  if (a_file.field() == MatrixFile::Field::pattern) {
-    if (arguments.single_precision) {
-      throw InputError(arguments.matrix.string() + " holds only a pattern, which is analyzed " +
-                       "for double precision; leave out --precision");
+std::vector<std::int8_t> read_signs(const fs::path& path) {
+  std::vector<std::int8_t> signs;
+  for (const std::int64_t sign : sunder::read_indices(path)) {
+    if (sign < -1 || sign > 1) {
+      throw InputError(path.string() + ": the sign for row " + to_string(signs.size() + 1) +
+                       " is " + to_string(sign) + "; it must be 1, -1 or 0");
     }
+    signs.push_back(static_cast<std::int8_t>(sign));
+  }
+  if (signs.empty()) throw InputError(path.string() + " holds no pivot signs");
+  return signs;
+}
+
+Outcome analyze(const sunder::Options& options, const MatrixFile& a_file) {
+  if (a_file.field() == MatrixFile::Field::pattern) {
     const sunder::SparsePattern pattern = a_file.pattern();
     refuse_mostly_empty(pattern);
     return {sunder::analyze(pattern.view(), options).report()};
   }
-  return with_scalar(is_complex(a_file), arguments.single_precision, [&]<class Scalar>(Scalar) {
+  return with_scalar(is_complex(a_file), [&]<class Scalar>(Scalar) {
     const auto a = a_file.sparse<Scalar>();
     refuse_mostly_empty(a.pattern);
     return Outcome{sunder::analyze(a.view(), options).report(), {}, 0, is_complex(a_file)};
@@ -108,11 +118,11 @@ Outcome solve(const Arguments& arguments, sunder::Options options, MatrixFile a_
                      " rows");
   }
   const bool complex = is_complex(a_file) || (b_file && is_complex(*b_file));
-  return with_scalar(complex, arguments.single_precision, [&]<class Scalar>(Scalar) {
+  return with_scalar(complex, [&]<class Scalar>(Scalar) {
     // The temporary frees the file's own copy of the entries.
     const auto a = MatrixFile(std::move(a_file)).sparse<Scalar>();
     refuse_mostly_empty(a.pattern);
-    const auto b = b_file ? b_file->dense<Scalar>() : times_ones(a, options.triangle);
+    const auto b = b_file ? b_file->dense<Scalar>() : times_ones(a, options);
     b_file.reset();
     auto x = b;
     options.right_hand_sides = b.columns;
@@ -140,7 +150,8 @@ Outcome run(const Arguments& arguments) {
     options.ordering = sunder::Ordering::given;
     options.permutation = sunder::read_indices(arguments.permutation);
   }
-  return arguments.command == Command::analyze ? analyze(arguments, options, a_file)
+  if (!arguments.pivot_signs.empty()) options.pivot_signs = read_signs(arguments.pivot_signs);
+  return arguments.command == Command::analyze ? analyze(options, a_file)
                                                : solve(arguments, options, std::move(a_file));
 }
 

@@ -21,6 +21,12 @@ Json sign(const Outcome& outcome) {
   return outcome.complex ? Json::array({sign->real(), sign->imag()}) : Json(sign->real());
 }
 
+/// A mixed solve may have had to move to a double factor.
+const std::string& precision(const Outcome& outcome) {
+  const bool solved = outcome.solve && !outcome.solve->precision.empty();
+  return solved ? outcome.solve->precision : outcome.report.precision;
+}
+
 Json inertia(const std::optional<sunder::Inertia>& counts) {
   return counts ? Json::array({counts->positive, counts->negative, counts->zero}) : Json();
 }
@@ -66,7 +72,7 @@ std::string text_report(const Arguments& arguments, const Outcome& outcome) {
   line("matrix") << counted(report.n, "row", "rows") << ", "
                  << counted(report.nnz, "entry", "entries") << ", "
                  << (outcome.complex ? "complex " : "") << report.kind;
-  line("method") << report.ordering << " ordering, " << report.precision << " precision, on "
+  line("method") << report.ordering << " ordering, " << precision(outcome) << " precision, on "
                  << report.device;
   line("factor") << counted(report.factor_entries, "entry", "entries") << ", "
                  << with_prefix(report.flops, "flop") << ", "
@@ -74,13 +80,28 @@ std::string text_report(const Arguments& arguments, const Outcome& outcome) {
   line("tree") << counted(report.tree.fronts, "front", "fronts") << ", height "
                << report.tree.height << ", largest front "
                << counted(report.tree.largest_front, "row", "rows");
-  if (report.logdet) line("logdet") << std::setprecision(12) << *report.logdet;
+  if (report.kind != "spd" && report.delayed_pivots) {
+    line("pivots") << *report.delayed_pivots << " delayed, " << report.perturbed_pivots.value_or(0)
+                   << " perturbed";
+  }
+  if (report.kind != "spd" && report.inertia) {
+    line("inertia") << report.inertia->positive << " positive, " << report.inertia->negative
+                    << " negative, " << report.inertia->zero << " zero";
+  }
+  if (report.rank && *report.rank < report.n) line("rank") << *report.rank;
+  if (report.logdet) {
+    line("logdet") << std::setprecision(12) << *report.logdet;
+    if (report.sign && *report.sign != 1.0) text << ", sign " << sign(outcome).dump();
+  }
   line("time") << "analyze " << duration(report.seconds.analyze.value_or(0));
   if (report.seconds.factor) text << ", factor " << duration(*report.seconds.factor);
   if (const auto& solve = outcome.solve) {
     if (solve->seconds) text << ", solve " << duration(*solve->seconds);
     if (solve->backward_error) {
       line("backward error") << std::scientific << std::setprecision(1) << *solve->backward_error;
+      if (solve->refinement_steps > 0) {
+        text << " after " << counted(solve->refinement_steps, "step", "steps") << " of refinement";
+      }
     }
     line("solution") << counted(outcome.right_hand_sides, "column", "columns")
                      << (arguments.right_hand_side.empty() ? " for b = A*1, " : ", ")
@@ -98,7 +119,7 @@ std::string json_report(const Outcome& outcome) {
       {"nnz", report.nnz},
       {"kind", report.kind},
       {"device", report.device},
-      {"precision", report.precision},
+      {"precision", precision(outcome)},
       {"ordering", report.ordering},
       {"factor_entries", report.factor_entries},
       {"flops", report.flops},

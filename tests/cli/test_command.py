@@ -109,6 +109,85 @@ class Solve(Command):
         self.assert_solves([1, 1], "half", "--triangle", "lower", "--kind", "spd")
 
 
+class Pivoting(Command):
+    def setUp(self):
+        super().setUp()
+        self.save("swap", "coordinate real symmetric", "2 2 1\n2 1 1\n")
+        self.save("cycle", "coordinate real general", "3 3 4\n1 2 2\n2 3 -3\n3 1 5\n1 1 1\n")
+        self.save("singular", "array real symmetric", "3 3\n1\n1\n0\n1\n0\n1\n")
+
+    def test_chooses_the_kind(self):
+        report = self.assert_solves([1, 1], "swap")
+        exact = {"kind": "symmetric", "inertia": [1, 1, 0], "sign": -1, "perturbed_pivots": 0}
+        self.assertEqual({name: report[name] for name in exact}, exact)
+        report = self.assert_solves([1] * 3, "cycle")
+        exact = {"kind": "general", "nnz": 4, "inertia": None, "sign": -1, "rank": 3}
+        self.assertEqual({name: report[name] for name in exact}, exact)
+        self.assertAlmostEqual(report["logdet"], math.log(30), 13)
+
+    def test_takes_the_kind_that_it_is_given_or_refuses_it(self):
+        for kind in ("symmetric", "general"):
+            self.assertEqual(self.assert_solves([1] * 4, "a", "--kind", kind)["kind"], kind)
+        self.assert_fails(2, "symmetric", "solve", "cycle", "--kind", "symmetric")
+
+    def test_mirrors_a_complex_triangle_as_the_kind_says(self):
+        self.save("half", "coordinate complex general", HERMITIAN)
+        for kind, determinant in (("hermitian", 7), ("symmetric", 15 - 4j)):
+            report = self.assert_solves([1, 1], "half", "--triangle", "lower", "--kind", kind)
+            found = complex(*report["sign"]) * math.exp(report["logdet"])
+            self.assertAlmostEqual(found, determinant, 12)
+
+    def test_prints_the_pivots_and_the_inertia(self):
+        text = self.sunder("solve", "swap").stdout
+        self.assertRegex(text, "pivots +0 delayed, 0 perturbed")
+        self.assertRegex(text, "inertia +1 positive, 1 negative, 0 zero")
+        self.assertRegex(text, "logdet .*, sign -1")
+
+    def test_solves_with_each_aid_on_and_off(self):
+        for option in ("--matching", "--equilibrate", "--refine"):
+            for value in ("auto", "on", "off"):
+                self.assert_solves([1] * 3, "cycle", option, value, "--pivot-threshold", "1")
+
+    def test_refines_a_single_factor_to_double_accuracy(self):
+        self.save("a", "array real general", "2 2\n0.1\n0.7\n0.3\n1.9\n")
+        report = self.assert_solves([1, 1], "a", "--precision", "mixed", places=12)
+        self.assertEqual(report["precision"], "mixed")
+        self.assertGreater(report["refinement_steps"], 0)
+
+    def test_counts_static_pivots_and_follows_their_signs(self):
+        self.save("kkt", "coordinate real symmetric", "2 2 2\n2 1 1\n2 2 1\n")
+        arguments = (
+            "kkt",
+            "--kind",
+            "symmetric",
+            "--ordering",
+            "natural",
+            "--static-pivot",
+            "1e-6",
+        )
+        (self.folder / "signs").write_text("-1 1")
+        report = self.assert_solves([1, 1], *arguments, "--pivot-signs", "signs", places=12)
+        self.assertEqual((report["perturbed_pivots"], report["inertia"]), (1, [1, 1, 0]))
+        (self.folder / "signs").write_text("1 257")
+        self.assert_fails(2, "row 2 is 257", "solve", *arguments, "--pivot-signs", "signs")
+
+    def test_fails_when_perturbed_pivots_are_not_refined(self):
+        arguments = ("swap", "--static-pivot", "0.01", "--tolerance", "1e-12")
+        self.assert_fails(1, "backward error", "solve", *arguments, "--refine", "off")
+
+    def test_fails_on_a_singular_matrix_unless_that_is_allowed(self):
+        self.assert_fails(1, "singular", "solve", "singular", "-o", "x")
+        self.assertFalse((self.folder / "x").exists())
+        report = self.report("solve", "singular", "--allow-singular")
+        self.assertEqual((report["rank"], report["inertia"]), (2, [2, 0, 1]))
+        self.assertLess(report["backward_error"], 1e-15)
+
+    def test_counts_a_small_pivot_as_zero_when_asked(self):
+        self.save("near", "array real general", "2 2\n1\n2\n1\n2.000001\n")
+        self.assertEqual(self.report("solve", "near")["rank"], 2)
+        self.assert_fails(1, "singular", "solve", "near", "--zero-pivot-tolerance", "1e-4")
+
+
 class Analyze(Command):
     def test_leaves_the_numeric_fields_null(self):
         report = self.report("analyze", "a")
@@ -161,6 +240,10 @@ class Failures(Command):
             ("tpu", "solve", "a", "--device", "tpu"),
             ("threads", "solve", "a", "--threads", "-1"),
             ("tolerance", "solve", "a", "--tolerance", "-1"),
+            ("pivot.threshold", "solve", "a", "--pivot-threshold", "2"),
+            ("max.refinement.steps", "solve", "a", "--max-refinement-steps", "-1"),
+            ("yes is not one of auto", "solve", "a", "--matching", "yes"),
+            ("requires --static-pivot", "solve", "a", "--pivot-signs", "a"),
             ("--memory-limit", "solve", "a", "--memory-limit", "lots"),
             ("memory.limit", "solve", "a", "--memory-limit=-5MB"),
             ("none: No such file", "solve", "none"),
