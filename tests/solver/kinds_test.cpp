@@ -74,6 +74,24 @@ KIND_TEST(AHalfFullMatrixWithAWeakDiagonalSolves) {
   }
 }
 
+/// Refinement and the stricter factor would hide a factor that is slightly wrong.
+KIND_TEST(ManyDelayedPivotsNeedNoRefinement) {
+  options.pivot_threshold = 1;
+  options.matching = options.refine = Switch::off;
+  options.ordering = Ordering::amd;
+  std::int64_t delayed = 0;
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    const Dense general = unsymmetric(random_graph(150, 200 + 10 * seed), 0.01, field, seed);
+    for (const Dense& a : {general, mirrored(general, true)}) {
+      const Held f = factor_dense(a, options, field);
+      const Dense b = random_dense(a.rows, 1, field);
+      EXPECT_LE(errors_of(a, b, f->solve(b)).backward, stable(field)) << seed;
+      delayed += *f->report().delayed_pivots;
+    }
+  }
+  EXPECT_GT(delayed, 20);
+}
+
 KIND_TEST(AnAnalysisWithoutValuesServesEveryKind) {
   const Dense shuffled = permuted(unsymmetric(grid(8, 8), 8, field), random_order(64));
   for (const Dense& a :
