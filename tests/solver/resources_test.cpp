@@ -64,6 +64,46 @@ TEST(Resources, PeakBytesIsWhatAFactorTakes) {
   EXPECT_NEAR(taken / static_cast<double>(f.report().peak_bytes), 1, 0.01);
 }
 
+TEST(Resources, AFactorThatPivotsTakesItsPeakBytesAndNoMoreToRefactor) {
+  const Sparse<double> stored(laplacian(grid(14, 14, 14), -0.1, {}));
+  for (const Kind kind : {Kind::symmetric, Kind::general}) {
+    const Analysis analysis = analyze(stored.view(), {.kind = kind, .device = Device::cpu()});
+    const std::int64_t at_start = allocated_bytes;
+    Factor<double> f(analysis, stored.values);
+    const auto taken = static_cast<double>(allocated_bytes - at_start);
+    EXPECT_NEAR(taken / static_cast<double>(f.report().peak_bytes), 1, 0.25);
+    f.refactor(stored.values);
+    const std::int64_t before = allocations;
+    f.refactor(stored.values);
+    EXPECT_EQ(allocations.load(), before);
+  }
+}
+
+TEST(Resources, AFactorSurvivesEveryFailedAllocationOfAChangeOfKind) {
+  const Matrix a = dominant(grid(7, 6), {});
+  const Sparse<double> stored(a);
+  const Dense b = random_dense(a.n, 2, {});
+  Array<double> input(b);
+  Array<double> x(a.n, 2);
+  int failures = 0;
+  for (bool done = false; !done;) {
+    Factor<double> f = factor(stored.view(), {.device = Device::cpu()});
+    failing_allocation = allocations + failures;
+    try {
+      f.refactor(stored.values, -3);
+      f.solve(input.view(), x.view());
+      done = true;
+    } catch (const MemoryError&) {
+      ++failures;
+    }
+    failing_allocation = -1;
+    f.refactor(stored.values, -3);
+    ASSERT_EQ(f.report().kind, "symmetric");
+    ASSERT_LE(backward_error(f, shifted(a, -3, {})), stable({})) << failures;
+  }
+  EXPECT_GT(failures, 20);
+}
+
 TEST(Resources, TheWorkspaceDoesNotGrowWithTheColumns) {
   const Factor<double> f =
       factor_of<double>(dominant(grid(10, 10), {}), {.device = Device::cpu(), .threads = 1});
