@@ -56,6 +56,7 @@ double Factored<Scalar>::smallest_relative_pivot(Stream stream) {
   const Work work{&analyzed_->algebra(), is_complex<Scalar>, stream};
   if (!cancellation_) {
     cancellation_ = work.algebra->lasting(sizeof(LargestSize), "the factor's status", stream);
+    report_.peak_bytes += sizeof(LargestSize);
   }
   auto* const largest = static_cast<LargestSize*>(cancellation_.get());
   const CholeskyArrays<Scalar> arrays = backend_->arrays();
