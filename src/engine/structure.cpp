@@ -7,7 +7,8 @@
 
 #include "base/message.hpp"
 #include "engine/structure_choice.hpp"
-#include "sparse/sorted_pattern.hpp"
+#include "engine/structure_pivoted_pairs.hpp"
+#include "engine/structure_steps.hpp"
 #include "sparse/symmetrize.hpp"
 #include "sparse/validate.hpp"
 #include "sunder/errors.hpp"
@@ -23,22 +24,8 @@ constexpr Offset usual_right_hand_sides = 16;
 /// Under `Reuse::many`, starting the GPU must pay for itself within this many factorizations.
 constexpr double gpu_payback = 10;
 
-Ordering ordering_asked_for(const Options& options) {
-  if (options.permutation.empty()) return options.ordering;
-  if (options.ordering != Ordering::automatic && options.ordering != Ordering::given) {
-    throw InputError("both a permutation and another ordering are given; leave one of them out");
-  }
-  return Ordering::given;
-}
-
-/// The order that the caller has fixed, if any.
-Order fixed_order(const PatternView& pattern, const Options& options, Ordering ordering) {
-  const auto n = static_cast<Index>(pattern.rows);
-  if (ordering == Ordering::given) return checked_permutation(options.permutation, n, pattern.base);
-  return ordering == Ordering::natural ? natural_order(n) : Order();
-}
-
-std::pair<Candidate, Device::Type> choose_device(OrderingChooser& chooser, const Options& options,
+template <class Chooser>
+std::pair<Candidate, Device::Type> choose_device(Chooser chooser, const Options& options,
                                                  Device::Type device, bool (*gpu_present)()) {
   const Offset columns =
       options.right_hand_sides > 0 ? options.right_hand_sides : usual_right_hand_sides;
@@ -65,42 +52,57 @@ std::vector<Index> shown_pivots(const FrontTree& tree, const Order& fixed) {
   return shown;
 }
 
-OrderedStructure analyze(const PatternView& pattern, const Options& options, Device::Type device,
-                         bool (*gpu_present)()) {
-  check_indices(pattern);
-  const Ordering ordering = ordering_asked_for(options);
-  const Order fixed = fixed_order(pattern, options, ordering);
-  const SortedPattern sorted = sort_pattern(pattern);
-  const Graph graph = symmetrized(sorted, options.triangle);
-
-  OrderingChooser chooser(graph, ordering, fixed, options.reuse);
-  const auto [chosen, chosen_device] = choose_device(chooser, options, device, gpu_present);
-
-  Structure structure;
-  structure.tree = build_tree(graph, *chosen.elimination, chosen.fronts);
-  structure.entries = map_entries(sorted, options.triangle, graph, structure.tree);
-  structure.shown = shown_pivots(structure.tree, fixed);
-  structure.stored_entries = pattern.entries;
-  return {std::move(structure), chosen.ordering, chosen_device};
-}
-
 void check_not_negative(const char* option, std::int64_t value) {
   if (value < 0) throw InputError(message(option, " is ", value, "; it may not be negative"));
 }
 
 }  // namespace
 
-OrderedStructure find_structure(const PatternView& pattern, const Options& options,
-                                Device::Type device, bool (*gpu_present)()) {
+int analysis_threads(const PatternView& pattern, const Options& options) {
   check_not_negative("threads", options.threads);
   check_not_negative("right_hand_sides", options.right_hand_sides);
-  int threads = 1;
-  if (pattern.entries >= threaded_size - pattern.rows) {
-    threads = tbb::this_task_arena::max_concurrency();
-    if (options.threads > 0) threads = std::min(threads, options.threads);
+  if (pattern.entries < threaded_size - pattern.rows) return 1;
+  const int threads = tbb::this_task_arena::max_concurrency();
+  return options.threads > 0 ? std::min(threads, options.threads) : threads;
+}
+
+AskedOrdering ordering_asked_for(const PatternView& pattern, const Options& options) {
+  const auto n = static_cast<Index>(pattern.rows);
+  if (options.permutation.empty() && options.ordering != Ordering::given) {
+    return {options.ordering, options.ordering == Ordering::natural ? natural_order(n) : Order()};
   }
-  return tbb::task_arena(threads).execute(
-      [&] { return analyze(pattern, options, device, gpu_present); });
+  if (options.ordering != Ordering::automatic && options.ordering != Ordering::given) {
+    throw InputError("both a permutation and another ordering are given; leave one of them out");
+  }
+  return {Ordering::given, checked_permutation(options.permutation, n, pattern.base)};
+}
+
+OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& sorted,
+                               const Pairs& pairs, const AskedOrdering& asked,
+                               const Options& options, Device::Type device, bool (*gpu_present)()) {
+  const Graph graph = symmetrized(sorted, options.triangle);
+  const auto [chosen, chosen_device] =
+      pairs.empty()
+          ? choose_device(OrderingChooser(graph, asked.ordering, asked.fixed, options.reuse),
+                          options, device, gpu_present)
+          : choose_device(PairedChooser(graph, pairs, asked.ordering, options.reuse), options,
+                          device, gpu_present);
+
+  Structure structure;
+  structure.tree = build_tree(graph, *chosen.elimination, chosen.fronts);
+  structure.entries = map_entries(sorted, options.triangle, graph, structure.tree);
+  structure.shown = shown_pivots(structure.tree, asked.fixed);
+  structure.stored_entries = pattern.entries;
+  return {std::move(structure), chosen.ordering, chosen_device};
+}
+
+OrderedStructure find_structure(const PatternView& pattern, const Options& options,
+                                Device::Type device, bool (*gpu_present)()) {
+  return tbb::task_arena(analysis_threads(pattern, options)).execute([&] {
+    check_indices(pattern);
+    const AskedOrdering asked = ordering_asked_for(pattern, options);
+    return order_pattern(pattern, sort_pattern(pattern), {}, asked, options, device, gpu_present);
+  });
 }
 
 }  // namespace sunder::engine

@@ -6,94 +6,15 @@
 #include <limits>
 #include <utility>
 
-#include "base/message.hpp"
 #include "engine/structure_pivoted_columns.hpp"
-#include "engine/structure_pivoted_pairs.hpp"
+#include "engine/structure_steps.hpp"
 #include "scale/exponents.hpp"
 #include "scale/weak_diagonal.hpp"
 #include "sparse/parallel.hpp"
-#include "sparse/symmetrize.hpp"
 #include "sparse/validate.hpp"
-#include "sunder/errors.hpp"
-#include "symbolic/build_tree.hpp"
 
 namespace sunder::engine {
 namespace {
-
-// BEGIN steps
-constexpr Offset threaded_size = 40'000;
-constexpr Offset usual_right_hand_sides = 16;
-constexpr double gpu_payback = 10;
-
-int analysis_threads(const PatternView& pattern, const Options& options) {
-  for (const auto& [option, value] :
-       {std::pair<const char*, std::int64_t>("threads", options.threads),
-        std::pair<const char*, std::int64_t>("right_hand_sides", options.right_hand_sides)}) {
-    if (value < 0) throw InputError(message(option, " is ", value, "; it may not be negative"));
-  }
-  if (pattern.entries < threaded_size - pattern.rows) return 1;
-  const int threads = tbb::this_task_arena::max_concurrency();
-  return options.threads > 0 ? std::min(threads, options.threads) : threads;
-}
-
-struct AskedOrdering {
-  Ordering ordering;
-  Order fixed;
-};
-
-AskedOrdering ordering_asked_for(const PatternView& pattern, const Options& options) {
-  const auto n = static_cast<Index>(pattern.rows);
-  if (options.permutation.empty() && options.ordering != Ordering::given) {
-    return {options.ordering, options.ordering == Ordering::natural ? natural_order(n) : Order()};
-  }
-  if (options.ordering != Ordering::automatic && options.ordering != Ordering::given) {
-    throw InputError("both a permutation and another ordering are given; leave one of them out");
-  }
-  return {Ordering::given, checked_permutation(options.permutation, n, pattern.base)};
-}
-
-template <class Chooser>
-std::pair<Candidate, Device::Type> choose_device(Chooser&& chooser, const Options& options,
-                                                 Device::Type device, bool (*gpu_present)()) {
-  const Offset columns =
-      options.right_hand_sides > 0 ? options.right_hand_sides : usual_right_hand_sides;
-  const CostModel gpu_model(gpu_hardware, columns);
-  if (device == Device::Type::cuda) return {chooser.choose(gpu_model), device};
-
-  Candidate on_cpu = chooser.choose(CostModel(cpu_hardware, columns));
-  const double start_share =
-      gpu_hardware.start_seconds / (options.reuse == Reuse::once ? 1 : gpu_payback);
-  if (device == Device::Type::automatic && on_cpu.fronts.seconds > start_share) {
-    Candidate on_gpu = chooser.choose(gpu_model);
-    if (on_gpu.fronts.seconds + start_share < on_cpu.fronts.seconds && gpu_present()) {
-      return {std::move(on_gpu), Device::Type::cuda};
-    }
-  }
-  return {std::move(on_cpu), Device::Type::cpu};
-}
-
-OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& sorted,
-                               const Pairs& pairs, const AskedOrdering& asked,
-                               const Options& options, Device::Type device, bool (*gpu_present)()) {
-  const Graph graph = symmetrized(sorted, options.triangle);
-  const auto [chosen, chosen_device] =
-      pairs.empty()
-          ? choose_device(OrderingChooser(graph, asked.ordering, asked.fixed, options.reuse),
-                          options, device, gpu_present)
-          : choose_device(PairedChooser(graph, pairs, asked.ordering, options.reuse), options,
-                          device, gpu_present);
-  Structure structure;
-  structure.tree = build_tree(graph, *chosen.elimination, chosen.fronts);
-  structure.entries = map_entries(sorted, options.triangle, graph, structure.tree);
-  structure.shown = natural_order(graph.size());
-  if (!asked.fixed.empty()) {
-    const Buffer<Index> place = inverse(asked.fixed);
-    for (Index& pivot : structure.shown) pivot = place[structure.tree.order[pivot]];
-  }
-  structure.stored_entries = pattern.entries;
-  return {std::move(structure), chosen.ordering, chosen_device};
-}
-// END steps
 
 Buffer<double> magnitudes(const SortedPattern& sorted, std::monostate /*values*/) {
   return Buffer<double>(sorted.entries(), 1);

@@ -1,0 +1,27 @@
+/// The steps that `find_structure` and `find_pivoted_structure` share.
+#pragma once
+
+#include "engine/structure.hpp"
+#include "scale/pairs.hpp"
+#include "sparse/sorted_pattern.hpp"
+
+namespace sunder::engine {
+
+/// The size of the arena to analyze in. It checks the options that it reads.
+int analysis_threads(const PatternView& pattern, const Options& options);
+
+struct AskedOrdering {
+  Ordering ordering;
+  /// The order that the caller has fixed, if any.
+  Order fixed;
+};
+
+AskedOrdering ordering_asked_for(const PatternView& pattern, const Options& options);
+
+/// Orders `sorted`, whose origins are entries of `pattern`, and builds its fronts and maps. There
+/// are no `pairs` if the order is fixed.
+OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& sorted,
+                               const Pairs& pairs, const AskedOrdering& asked,
+                               const Options& options, Device::Type device, bool (*gpu_present)());
+
+}  // namespace sunder::engine
