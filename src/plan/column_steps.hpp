@@ -1,6 +1,8 @@
 /// The steps on dense columns: copies, residuals, and the decisions of iterative refinement.
 #pragma once
 
+#include <cfloat>
+
 #include "plan/matrix_steps.hpp"
 
 namespace sunder {
@@ -66,8 +68,11 @@ struct FindColumnExponents {
   }
 };
 
+/// A sum that overflowed must not make an error look like 0.
+SUNDER_HOST_DEVICE double capped(double sum) { return sum > DBL_MAX ? DBL_MAX : sum; }
+
 SUNDER_HOST_DEVICE double ratio(double above, double below) {
-  return above == 0 ? 0 : above / below;
+  return above == 0 ? 0 : above / capped(below);
 }
 
 /// The largest values over the rows of one column, with r = b − Ax.
@@ -247,7 +252,7 @@ struct FindResidual {
     const double r_size = size_of(residual);
     const double b_size = size_of(right_side);
     const double x_size = size_of(static_cast<const W*>(product.x)[k * product.columns + column]);
-    const double row_scale = sums.norm * norms.solution.get();
+    const double row_scale = capped(sums.norm) * norms.solution.get();
     const double componentwise = ratio(r_size, sums.bound + b_size);
     if (sums.bound + b_size > noise * (row_scale + b_size)) {
       norms.omega1.take(componentwise);
@@ -258,7 +263,7 @@ struct FindResidual {
     norms.rowwise.take(ratio(r_size, row_scale + b_size));
     norms.residual.take(r_size);
     norms.right_side.take(b_size);
-    norms.matrix.take(sums.norm);
+    norms.matrix.take(capped(sums.norm));
     norms.scaled_solution.take(scaled(x_size, solution_powers.of(k)));
     norms.scaled_right_side.take(scaled(b_size, right_side_powers.of(k)));
   }

@@ -53,6 +53,16 @@ KIND_TEST(AToleranceOutOfReachIsAnAccuracyError) {
   EXPECT_FAILURE(f->solve(random_dense(84, 1, field)), AccuracyError, "above the tolerance");
 }
 
+KIND_TEST(ANormThatOverflowsHidesNoError) {
+  // The solution underflows to zero, which leaves all of b as the residual.
+  const double huge = field.single ? 3e38 : 1.7e308;
+  const Dense a = from_rows({{huge, huge / 2}, {huge / 4, huge}});
+  Dense b(2, 1);
+  b(0, 0) = 1e-20;
+  b(1, 0) = 2e-20;
+  EXPECT_THROW(factor_dense(a, options, field)->solve(b), AccuracyError);
+}
+
 KIND_TEST(WithoutRefinementNothingIsMeasured) {
   options.refine = Switch::off;
   options.pivot_threshold = 1;
