@@ -4,23 +4,15 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/message.hpp"
 #include "cuda/factorizer.hpp"
 #include "cuda/sweeps.hpp"
-#include "sunder/errors.hpp"
 
 namespace sunder::cuda {
 namespace {
 
-/// The caller's array as kernels see it. They load a complex number whole, which needs twice the
-/// alignment that `std::complex` promises.
 template <class Scalar>
-auto* for_kernels(Scalar* data, Memory memory) {
+auto* for_kernels(Scalar* data) {
   using Plain = OnDevice<std::remove_const_t<Scalar>>;
-  if (memory == Memory::device && reinterpret_cast<std::uintptr_t>(data) % sizeof(Scalar) != 0) {
-    throw InputError(message("an array on the device is not aligned to the ", sizeof(Scalar),
-                             " bytes of its elements"));
-  }
   return reinterpret_cast<std::conditional_t<std::is_const_v<Scalar>, const Plain, Plain>*>(data);
 }
 
@@ -42,8 +34,7 @@ class GpuBackend final : public Backend<Scalar> {
   std::optional<FactorOutcome> factor(ArrayView<const Scalar> values, RealOf<Scalar> shift,
                                       Timing timing) override {
     const DeviceScope scope(device());
-    factorizer_.factor(for_kernels(values.data, values.memory), values.size, values.memory, shift,
-                       timing);
+    factorizer_.factor(for_kernels(values.data), values.size, values.memory, shift, timing);
     if (!timing.deferred) return outcome_of(fetch(status(), timing.stream));
     settle(values.memory, timing);
     return std::nullopt;
@@ -51,26 +42,24 @@ class GpuBackend final : public Backend<Scalar> {
 
   Fault sweep(const Sweep<Scalar>& sweep, SolutionErrors* errors, Timing timing) const override {
     const DeviceScope scope(device());
-    const Sweep<T> converted = {sweep.forward,
-                                sweep.backward,
-                                sweep.conjugated,
-                                sweep.columns,
-                                {for_kernels(sweep.input.data, sweep.input_memory),
-                                 sweep.input.row_stride, sweep.input.column_stride},
-                                sweep.input_order,
-                                sweep.input_memory,
-                                {for_kernels(sweep.output.data, sweep.output_memory),
-                                 sweep.output.row_stride, sweep.output.column_stride},
-                                sweep.output_order,
-                                sweep.output_memory};
+    const Sweep<T> converted = {
+        sweep.forward,
+        sweep.backward,
+        sweep.conjugated,
+        sweep.columns,
+        {for_kernels(sweep.input.data), sweep.input.row_stride, sweep.input.column_stride},
+        sweep.input_order,
+        sweep.input_memory,
+        {for_kernels(sweep.output.data), sweep.output.row_stride, sweep.output.column_stride},
+        sweep.output_order,
+        sweep.output_memory};
     return run_sweep(*plan_, factorizer_.view(), converted, errors, timing);
   }
 
   void diagonal(ArrayView<Scalar> out, Timing timing) const override {
     const DeviceScope scope(device());
     if (out.memory == Memory::device) {
-      ValueKernels<T>::diagonal(factorizer_.view(), for_kernels(out.data, out.memory),
-                                timing.stream);
+      ValueKernels<T>::diagonal(factorizer_.view(), for_kernels(out.data), timing.stream);
     } else {
       const Offset bytes = out.size * sizeof(T);
       const Workspace staged(plan_->source(), bytes, timing.stream);

@@ -170,10 +170,9 @@ Analyzed::Analyzed(const PatternView& pattern, HostValues values, const Options&
 }
 
 OrderedStructure Analyzed::order(const PatternView& pattern, HostValues values) {
-  const auto gpu_present = [] { return gpu::device_count() > 0; };
   expected_kind_ = engine::expected_kind(pattern, values, options_);
   if (expected_kind_ == Kind::spd || pattern.rows == 0) {
-    return find_structure(pattern, options_, device_.type, gpu_present);
+    return find_structure(pattern, options_, device_.type, gpu::present);
   }
   const Form form = expected_kind_ == Kind::general     ? Form::general
                     : expected_kind_ == Kind::hermitian ? Form::hermitian
@@ -182,7 +181,7 @@ OrderedStructure Analyzed::order(const PatternView& pattern, HostValues values) 
   PivotedStructure found = find_pivoted_structure(
       pattern, values,
       {.form = form, .matching = wants_matching(options_), .whole_diagonal = false}, options_,
-      device_.type, gpu_present);
+      device_.type, gpu::present);
   matching_ = {std::move(found.column_order), std::move(found.diagonal_places),
                std::move(found.row_exponents), std::move(found.column_exponents)};
   whole_diagonal_ = std::ranges::count(matching_.diagonal_places, none) == 0;

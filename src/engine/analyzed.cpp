@@ -125,15 +125,21 @@ void Analyzed::require_room(Offset bytes) const {
 void Analyzed::check_columns(const DenseShape& input, const DenseShape& output) const {
   check_input_and_output(input, output, size());
   if (size() == 0 || input.columns == 0) return;
-  check_memory(input.data, input.memory, "the input");
-  check_memory(output.data, output.memory, "the output");
+  check_memory(input, "the input");
+  check_memory(output, "the output");
 }
 
-void Analyzed::check_memory(const void* array, Memory memory, std::string_view name) const {
-  if (memory == Memory::host) return;
-  const int holder = gpu::device_holding(array, name);
-  if (on_gpu() && holder != device_.index) {
+void Analyzed::check_memory(const DenseShape& array, std::string_view name) const {
+  if (array.memory == Memory::host) return;
+  const int holder = gpu::device_holding(array.data, name);
+  if (!on_gpu()) return;
+  if (holder != device_.index) {
     throw InputError(message(name, " is on cuda:", holder, ", but the factor on ", report_.device));
+  }
+  // Kernels load a complex number whole, which needs twice the alignment of `std::complex`.
+  if (reinterpret_cast<std::uintptr_t>(array.data) % array.element_bytes != 0) {
+    throw InputError(
+        message(name, " is not aligned to the ", array.element_bytes, " bytes of its elements"));
   }
 }
 

@@ -104,7 +104,7 @@ class Analyzed {
   template <class T>
   void check_array(ArrayView<T> array, Offset size, std::string_view name) const {
     engine::check_array(array, size, name);
-    if (size > 0) check_memory(array.data, array.memory, name);
+    if (size > 0) check_memory(array, name);
   }
 
  private:
@@ -112,7 +112,7 @@ class Analyzed {
   [[nodiscard]] Offset expected_bytes() const;
   [[nodiscard]] DevicePlan make_plan(const std::shared_ptr<const Structure>& structure,
                                      int scalar_bytes) const;
-  void check_memory(const void* array, Memory memory, std::string_view name) const;
+  void check_memory(const DenseShape& array, std::string_view name) const;
 
   Options options_;
   Offset stored_entries_;

@@ -10,6 +10,8 @@ namespace sunder::engine::gpu {
 
 int device_count() { return cuda::device_count(); }
 
+bool present() { return device_count() > 0 && cuda::is_supported(cuda::current_device()); }
+
 int resolve_device(int index) {
   const int count = device_count();
   if (count == 0) {
@@ -84,6 +86,8 @@ constexpr std::string_view no_cuda = "no GPU can be used: Sunder was built witho
 }  // namespace
 
 int device_count() { return 0; }
+
+bool present() { return false; }
 
 int resolve_device(int /*index*/) { refuse(); }
 

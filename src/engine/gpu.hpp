@@ -13,6 +13,8 @@
 namespace sunder::engine::gpu {
 
 int device_count();
+/// Whether the current device exists, and is new enough for the kernels.
+bool present();
 
 /// The number of the device that `index` names; -1 names the current one. Throws if it is missing.
 int resolve_device(int index);

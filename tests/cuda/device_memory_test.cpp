@@ -110,6 +110,7 @@ TEST_F(Gpu, ArraysThatKernelsCannotReadAreRefused) {
   const DeviceArray halves(std::vector<double>(2 * count + 1));
   EXPECT_FAILURE(f.refactor({reinterpret_cast<Complex*>(halves.data() + 1), count, Memory::device}),
                  InputError, "not aligned");
+  EXPECT_EQ(f.logdet(), f.report().logdet);
 }
 
 /// Refuses any block above `largest`.
