@@ -37,6 +37,7 @@ void check_output(const Arguments& arguments) {
   if (!fs::is_directory(fs::absolute(arguments.output).parent_path(), ignored)) {
     throw InputError(failure + ": there is no such folder");
   }
+  if (fs::is_directory(arguments.output, ignored)) throw InputError(failure + ": it is a folder");
   for (const fs::path& input : {arguments.matrix, arguments.right_hand_side, arguments.permutation,
                                 arguments.pivot_signs}) {
     if (fs::equivalent(input, arguments.output, ignored)) {
@@ -109,7 +110,35 @@ Outcome analyze(const sunder::Options& options, const MatrixFile& a_file) {
   });
 }
 
-Outcome solve(const Arguments& arguments, sunder::Options options, MatrixFile a_file) {
+/// Replaces the right-hand sides with the solutions.
+template <class Scalar>
+Outcome solve_in_place(const sunder::SparseMatrix<Scalar>& a, sunder::DenseMatrix<Scalar>& x,
+                       sunder::Options options) {
+  options.right_hand_sides = x.columns;
+  auto factor = sunder::factor(a.view(), options);
+  factor.check();
+  const auto solved = factor.solve(x.view(), x.view(), {.measure_errors = true});
+  factor.check();
+  return {factor.report(), solved, x.columns, !std::is_floating_point_v<Scalar>};
+}
+
+/// A real matrix keeps its real factor, and each complex column becomes two real ones.
+Outcome solve_in_place(const sunder::SparseMatrix<double>& a,
+                       sunder::DenseMatrix<std::complex<double>>& x,
+                       const sunder::Options& options) {
+  const std::size_t count = x.values.size();
+  sunder::DenseMatrix<double> parts{x.rows, 2 * x.columns, std::vector<double>(2 * count)};
+  for (std::size_t k = 0; k < count; ++k) {
+    parts.values[k] = x.values[k].real();
+    parts.values[count + k] = x.values[k].imag();
+  }
+  Outcome outcome = solve_in_place(a, parts, options);
+  for (std::size_t k = 0; k < count; ++k) x.values[k] = {parts.values[k], parts.values[count + k]};
+  outcome.right_hand_sides = x.columns;
+  return outcome;
+}
+
+Outcome solve(const Arguments& arguments, const sunder::Options& options, MatrixFile a_file) {
   std::optional<MatrixFile> b_file;
   if (!arguments.right_hand_side.empty()) b_file.emplace(arguments.right_hand_side);
   if (b_file && b_file->rows() != a_file.rows()) {
@@ -117,22 +146,19 @@ Outcome solve(const Arguments& arguments, sunder::Options options, MatrixFile a_
                      ", but the right-hand sides need the matrix's " + to_string(a_file.rows()) +
                      " rows");
   }
-  const bool complex = is_complex(a_file) || (b_file && is_complex(*b_file));
-  return with_scalar(complex, [&]<class Scalar>(Scalar) {
+  return with_scalar(is_complex(a_file), [&]<class Scalar>(Scalar) {
     // The temporary frees the file's own copy of the entries.
     const auto a = MatrixFile(std::move(a_file)).sparse<Scalar>();
     refuse_mostly_empty(a.pattern);
-    const auto b = b_file ? b_file->dense<Scalar>() : times_ones(a, options);
-    b_file.reset();
-    auto x = b;
-    options.right_hand_sides = b.columns;
-
-    auto factor = sunder::factor(a.view(), options);
-    factor.check();
-    const auto solved = factor.solve(b.view(), x.view(), {.measure_errors = true});
-    factor.check();
-    if (!arguments.output.empty()) sunder::write_matrix(arguments.output, x);
-    return Outcome{factor.report(), solved, b.columns, complex};
+    const auto solve_and_write = [&](auto x) {
+      b_file.reset();
+      Outcome outcome = solve_in_place(a, x, options);
+      if (!arguments.output.empty()) sunder::write_matrix(arguments.output, x);
+      return outcome;
+    };
+    if (!b_file) return solve_and_write(times_ones(a, options));
+    if (is_complex(*b_file)) return solve_and_write(b_file->dense<std::complex<double>>());
+    return solve_and_write(b_file->dense<Scalar>());
   });
 }
 

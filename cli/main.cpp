@@ -1,6 +1,7 @@
 /// The `sunder` command: reports go to standard output, errors and warnings to standard error.
 #include <iostream>
 #include <new>
+#include <regex>
 
 #include "report.hpp"
 #include "sunder/errors.hpp"
@@ -10,7 +11,9 @@ namespace {
 enum ExitStatus { done, numerical_failure, bad_input, missing_resource };
 
 int fail(ExitStatus status, const char* reason) {
-  std::cerr << "sunder: " << reason << '\n';
+  // The library's advice names an option as kind="spd", which here is --kind spd.
+  const std::regex option(R"re(\b(kind|triangle|device|precision|check)="(\w+)")re");
+  std::cerr << "sunder: " << std::regex_replace(reason, option, "--$1 $2") << '\n';
   return status;
 }
 

@@ -98,7 +98,7 @@ class Solve(Command):
         self.save("b", "array real general", "2 1\n7\n0\n")
         self.assertEqual(self.assert_solves([4, -1 - 2j], "h", "b")["sign"], [1, 0])
         self.save("b", "array complex general", "4 1\n0 4\n0 1\n0 1\n0 1\n")
-        self.assert_solves([1j, 0, 0, 0], "a", "b")
+        self.assert_solves([1j, 0, 0, 0], "a", "b", "--triangle", "lower")
 
     def test_reads_one_triangle(self):
         self.save("half", "coordinate real general", LOWER)
@@ -251,6 +251,8 @@ class Failures(Command):
             ("rectangular, 1 x 2", "solve", "wide"),
             ("wide is 1 x 2", "solve", "a", "wide"),
             ("no such folder", "solve", "a", "-o", "none/x"),
+            ("it is a folder", "solve", "a", "-o", "."),
+            ("needs --triangle full", "solve", "a", "--kind", "general", "--triangle", "lower"),
             ("also an input", "solve", "a", "-o", "./a"),
         ]:
             with self.subTest(arguments=arguments):
