@@ -128,11 +128,12 @@ Factor<Scalar> factor(const SparseView<Scalar>& matrix, const Options& options =
                         {matrix.values, matrix.pattern.entries, matrix.pattern.memory}, 0, stream);
 }
 
-/// Analyzes, factors and solves AX = B, and measures the errors of X.
+/// Analyzes for this one system, factors, solves AX = B, and measures the errors of X.
 template <ScalarType Scalar>
 SolveReport solve(const SparseView<Scalar>& matrix, typename Factor<Scalar>::Input b,
-                  typename Factor<Scalar>::Output x, const Options& options = {},
-                  Stream stream = {}) {
+                  typename Factor<Scalar>::Output x, Options options = {}, Stream stream = {}) {
+  options.reuse = Reuse::once;
+  options.right_hand_sides = b.columns < 0 ? 0 : b.columns;
   return factor(matrix, options, stream).solve(b, x, {.measure_errors = true, .stream = stream});
 }
 

@@ -34,7 +34,7 @@ struct ArrayView {
   /// Views a host container such as `std::vector`.
   template <std::ranges::contiguous_range Range>
   requires std::convertible_to<decltype(std::ranges::data(std::declval<Range&>())), T*> ArrayView(
-      Range&& range)  // NOLINT(bugprone-forwarding-reference-overload)
+      Range&& range)
       : data(std::ranges::data(range)), size(static_cast<std::int64_t>(std::ranges::size(range))) {}
 
   template <std::same_as<const T> Constant>
