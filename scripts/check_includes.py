@@ -22,10 +22,10 @@ USES: dict[str, tuple[str, ...]] = {
     "order": ("sparse",),
     "scale": ("sparse",),
     "symbolic": ("sparse",),
-    "plan": ("symbolic",),
     "dense": ("base",),
-    "cpu": ("plan", "dense"),
-    "cuda": ("plan", "dense"),
+    "plan": ("symbolic", "dense"),
+    "cpu": ("plan",),
+    "cuda": ("plan",),
     "comm": ("base",),
     "engine": ("io", "order", "scale", "cpu", "cuda", "comm"),
 }
