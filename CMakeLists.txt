@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(sunder VERSION 0.1.0 LANGUAGES C CXX)
 
 set(SUNDER_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if there is a toolkit")
+option(SUNDER_PROGRAMS "Build the command, the example and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(SUNDER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
