@@ -104,7 +104,7 @@ class Analyzed {
   template <class T>
   void check_array(ArrayView<T> array, Offset size, std::string_view name) const {
     engine::check_array(array, size, name);
-    if (size > 0) check_memory(array, name);
+    if (size > 0) check_memory(DenseShape(array.data, size, array.memory, sizeof(T)), name);
   }
 
  private:
