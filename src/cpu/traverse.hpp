@@ -22,7 +22,7 @@ void visit_upward(const Schedule& schedule, bool parallel, std::span<std::atomic
   }
   for (std::atomic<Index>& count : arrivals) count.store(0, std::memory_order_relaxed);
   std::atomic<std::size_t> ticket = 0;
-  for_each(true, std::ssize(schedule.leaves), [&](Offset /*index*/) {
+  for_each_and_help(std::ssize(schedule.leaves), [&](Offset /*index*/) {
     const Task* task = &schedule.tasks[schedule.leaves[ticket++]];
     while (true) {
       for (Index f = task->first_front; f < task->last_front; ++f) visit(f);

@@ -50,10 +50,18 @@ class Workers {
 /// Not a template, so that oneTBB's loop is compiled once.
 inline void for_each_in_parallel(Offset count, void (*call)(const void*, Offset),
                                  const void* body) {
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(
-        Offset{0}, count, [=](Offset index) { call(body, index); }, tbb::simple_partitioner{});
-  });
+  tbb::parallel_for(
+      Offset{0}, count, [=](Offset index) { call(body, index); }, tbb::simple_partitioner{});
+}
+
+/// Calls `body` for each index below `count`. While a thread waits for the loop, it helps with any
+/// other, such as those that `body` starts.
+template <class Body>
+void for_each_and_help(Offset count, const Body& body) {
+  const auto call = [](const void* erased, Offset index) {
+    (*static_cast<const Body*>(erased))(index);
+  };
+  for_each_in_parallel(count, call, &body);
 }
 
 /// Calls `body` for each index below `count`. While a thread waits for the loop, it helps with this
@@ -64,10 +72,7 @@ void for_each(bool parallel, Offset count, const Body& body) {
     for (Offset index = 0; index < count; ++index) body(index);
     return;
   }
-  const auto call = [](const void* erased, Offset index) {
-    (*static_cast<const Body*>(erased))(index);
-  };
-  for_each_in_parallel(count, call, &body);
+  tbb::this_task_arena::isolate([&] { for_each_and_help(count, body); });
 }
 
 /// Calls `body(first, last)` on pieces of [`begin`, `end`): `step` long if `parallel`, else on the
