@@ -1,5 +1,7 @@
 #include "sunder/analysis.hpp"
 
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <vector>
@@ -11,13 +13,24 @@
 #include "engine/call.hpp"
 #include "engine/kind.hpp"
 #include "engine/scaled_factor.hpp"
-#include "engine/staging.hpp"
 #include "engine/structure.hpp"
+#include "engine/structure_steps.hpp"
+#include "sparse/parallel.hpp"
 #include "sparse/validate.hpp"
 
 namespace sunder {
 namespace engine {
 namespace {
+
+/// Copies an array from the device. Fresh pages cost more than the copy, so all the threads of the
+/// current arena touch them first.
+Buffer<std::byte> fetched(const void* array, Offset bytes, Stream stream) {
+  constexpr Offset page = 4096;
+  Buffer<std::byte> copy(bytes);
+  for_each_index(ceil_div(bytes, page), bytes / 8, [&](Offset k) { copy[k * page] = {}; });
+  gpu::download(copy.data(), array, copy.size(), {copy.size()}, stream);
+  return copy;
+}
 
 /// The caller's pattern in host memory, copied there if need be.
 class HostPattern {
@@ -38,18 +51,17 @@ class HostPattern {
   [[nodiscard]] int device() const { return device_; }
 
  private:
-  void fetch(Indices& indices, Offset length, std::vector<std::byte>& copy, const char* name,
+  void fetch(Indices& indices, Offset length, Buffer<std::byte>& copy, const char* name,
              Stream stream) {
     if (length == 0 || indices.data == nullptr) return;
     device_ = gpu::device_holding(indices.data, name);
-    download(copy, static_cast<const std::byte*>(indices.data), length * (indices.bits / 8),
-             stream);
+    copy = fetched(indices.data, length * (indices.bits / 8), stream);
     indices.data = copy.data();
   }
 
   PatternView view_;
-  std::vector<std::byte> rows_;
-  std::vector<std::byte> columns_;
+  Buffer<std::byte> rows_;
+  Buffer<std::byte> columns_;
   int device_ = -1;
 };
 
@@ -93,20 +105,22 @@ TreeReport describe(const FrontTree& tree) {
 }
 
 Offset count_stored(const EntryMap& map) {
-  const auto stored = [](Source source) { return source != no_source; };
-  return std::ranges::count_if(map.sources, stored) + std::ranges::count_if(map.mirrors, stored);
+  const auto count = [](const Buffer<Source>& sources) {
+    return sum_over(std::ssize(sources), std::ssize(sources),
+                    [&](Offset entry) { return sources[entry] == no_source ? 0 : 1; });
+  };
+  return count(map.sources) + count(map.mirrors);
 }
 
 /// The caller's values in host memory, in `copy` if need be.
-HostValues on_host(HostValues values, const PatternView& pattern, std::vector<std::byte>& copy,
+HostValues on_host(HostValues values, const PatternView& pattern, Buffer<std::byte>& copy,
                    Stream stream) {
   const auto fetch = [&]<class Pointer>(Pointer data) -> HostValues {
     if constexpr (std::is_pointer_v<Pointer>) {
       if (data == nullptr || pattern.entries == 0) return {};
       if (pattern.memory == Memory::device) {
         gpu::device_holding(data, "the array of values");
-        download(copy, reinterpret_cast<const std::byte*>(data), pattern.entries * sizeof(*data),
-                 stream);
+        copy = fetched(data, pattern.entries * sizeof(*data), stream);
         return reinterpret_cast<Pointer>(copy.data());
       }
     }
@@ -141,12 +155,16 @@ Analyzed::Analyzed(const PatternView& pattern, HostValues values, const Options&
   check_shape(pattern);
   check_pivot_signs(options, pattern.rows, pattern.base);
 
-  const HostPattern host(pattern, stream);
-  device_ = wanted_device(options.device, host.device());
-  std::vector<std::byte> copy;
-  OrderedStructure found =
-      order(host.view(),
-            options.kind == Kind::spd ? HostValues{} : on_host(values, pattern, copy, stream));
+  // The calling thread takes the slot that a new arena keeps for it, so CUDA's device stays its
+  // own.
+  tbb::task_arena arena(analysis_threads(pattern, options));
+  OrderedStructure found = arena.execute([&] {
+    const HostPattern host(pattern, stream);
+    device_ = wanted_device(options.device, host.device());
+    Buffer<std::byte> copy;
+    return order(host.view(),
+                 options.kind == Kind::spd ? HostValues{} : on_host(values, pattern, copy, stream));
+  });
   if (device_.type == Device::Type::automatic) {
     device_ =
         found.device == Device::Type::cuda ? Device::cuda(gpu::resolve_device(-1)) : Device::cpu();
@@ -155,7 +173,7 @@ Analyzed::Analyzed(const PatternView& pattern, HostValues values, const Options&
   algebra_ = on_gpu() ? gpu::make_algebra(device_.index, options.allocator)
                       : cpu::make_algebra(options.threads);
   if (options.kind == Kind::automatic || options.kind == Kind::general) {
-    general_entries_ = count_stored(structure_->entries);
+    general_entries_ = arena.execute([&] { return count_stored(structure_->entries); });
   }
 
   report_.n = size();
@@ -170,18 +188,21 @@ Analyzed::Analyzed(const PatternView& pattern, HostValues values, const Options&
 }
 
 OrderedStructure Analyzed::order(const PatternView& pattern, HostValues values) {
-  expected_kind_ = engine::expected_kind(pattern, values, options_);
+  check_indices(pattern);
+  const AskedOrdering asked = ordering_asked_for(pattern, options_);
+  const SortedPattern sorted = sort_pattern(pattern);
+  expected_kind_ = engine::expected_kind(sorted, values, options_);
   if (expected_kind_ == Kind::spd || pattern.rows == 0) {
-    return find_structure(pattern, options_, device_.type, gpu::present);
+    return order_pattern(pattern, sorted, {}, asked, options_, device_.type, gpu::present);
   }
   const Form form = expected_kind_ == Kind::general     ? Form::general
                     : expected_kind_ == Kind::hermitian ? Form::hermitian
                                                         : Form::symmetric;
   // A shift that needs entries which the caller does not store is served by `unmatched`.
-  PivotedStructure found = find_pivoted_structure(
-      pattern, values,
-      {.form = form, .matching = wants_matching(options_), .whole_diagonal = false}, options_,
-      device_.type, gpu::present);
+  PivotedStructure found =
+      match_and_order(pattern, sorted, values,
+                      {.form = form, .matching = wants_matching(options_), .whole_diagonal = false},
+                      asked, options_, device_.type, gpu::present);
   matching_ = {std::move(found.column_order), std::move(found.diagonal_places),
                std::move(found.row_exponents), std::move(found.column_exponents)};
   whole_diagonal_ = std::ranges::count(matching_.diagonal_places, none) == 0;

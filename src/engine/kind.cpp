@@ -1,9 +1,8 @@
 #include "engine/kind.hpp"
 
-#include <tbb/task_arena.h>
+#include <atomic>
 
-#include "sparse/sorted_pattern.hpp"
-#include "sparse/validate.hpp"
+#include "sparse/parallel.hpp"
 
 namespace sunder::engine {
 namespace {
@@ -26,48 +25,104 @@ struct Values {
   }
 };
 
-/// What `ExamineSlots` would find, but for the places. It stops at the first proof of asymmetry.
+/// Finds what `ExamineSlots` would, but for the places. It stops once the matrix is known to be
+/// neither symmetric nor Hermitian.
 template <class W>
-MatrixFindings examine(const SortedPattern& pattern, const Columns& values, Triangle triangle) {
-  const auto value_at = [&](Offset place) -> W {
+class Examiner {
+ public:
+  Examiner(const SortedPattern& pattern, const Columns& values)
+      : pattern_(pattern), values_(values), diagonal_(pattern.size()) {}
+
+  MatrixFindings run(Triangle triangle) {
+    const bool before = (triangle != Triangle::upper) == pattern_.lines_are_rows;
+    const bool mirrored = triangle == Triangle::full;
+    read_diagonal(mirrored);
+    // One side is enough if its mirrors are all that the other side holds.
+    const Offset unseen = pattern_.entries() - on_diagonal_ - read_side(before, mirrored);
+    if (mirrored && unseen > 0) read_side(!before, true);
+
+    MatrixFindings findings{};
+    if (not_definite_) findings.not_definite.take(0);
+    if (not_symmetric_) findings.not_symmetric.take(0);
+    if (not_hermitian_) findings.not_hermitian.take(0);
+    return findings;
+  }
+
+ private:
+  [[nodiscard]] W value_at(Offset place) const {
     if (place == none) return 0;
-    if (values.data == nullptr) return 1;
-    const Offset origin = pattern.origin(place);
-    if (origin >= 0) return values.get<W>(origin);
+    if (values_.data == nullptr) return 1;
+    const Offset origin = pattern_.origin(place);
+    if (origin >= 0) return values_.get<W>(origin);
     W sum = 0;
-    for (Offset k = pattern.repeat_start[-2 - origin]; k < pattern.repeat_start[-1 - origin]; ++k) {
-      sum = sum + values.get<W>(pattern.repeat_list[k]);
+    const std::vector<Offset>& start = pattern_.repeat_start;
+    for (Offset k = start[-2 - origin]; k < start[-1 - origin]; ++k) {
+      sum = sum + values_.get<W>(pattern_.repeat_list[k]);
     }
     return sum;
-  };
-  EntryFinder finder(pattern);
-  MatrixFindings findings{};
-  std::vector<W> diagonal(pattern.size());
-  for (Index i = 0; i < pattern.size(); ++i) {
-    diagonal[i] = value_at(finder.find(i, i));
-    if (!(real_part(diagonal[i]) > 0)) findings.not_definite.take(0);
   }
-  for (Index i = 0; i < pattern.size(); ++i) {
-    for (Offset place = pattern.start[i]; place < pattern.start[i + 1]; ++place) {
-      const Index j = pattern.indices[place];
-      const bool below = (i > j) == pattern.lines_are_rows;
-      if (triangle != Triangle::full && below != (triangle == Triangle::lower)) continue;
-      const W value = value_at(place);
-      if (i != j &&
-          !may_be_definite(size_of(value), real_part(diagonal[i]), real_part(diagonal[j]))) {
-        findings.not_definite.take(0);
+
+  /// Threads share the flags' cache line, so they write it only once.
+  static void raise(std::atomic<bool>& flag) {
+    if (!flag) flag = true;
+  }
+
+  void read_diagonal(bool mirrored) {
+    on_diagonal_ = sum_over(pattern_.size(), pattern_.entries(), [&](Index i) {
+      const std::span<const Index> line = pattern_.line(i);
+      const std::size_t k = count_below(line.data(), line.size(), i);
+      const bool stored = k < line.size() && line[k] == i;
+      diagonal_[i] = value_at(stored ? pattern_.start[i] + static_cast<Offset>(k) : none);
+      if (!(real_part(diagonal_[i]) > 0)) raise(not_definite_);
+      if (mirrored) compare(diagonal_[i], diagonal_[i], i, i);
+      return stored ? 1 : 0;
+    });
+  }
+
+  /// Reads the entries before the diagonal in each line, or those after it. Returns how many stored
+  /// entries it has seen, mirrors included.
+  Offset read_side(bool before, bool mirrored) {
+    std::atomic<Offset> seen = 0;
+    for_pieces(pattern_.size(), pattern_.entries(), [&](Index begin, Index end) {
+      EntryFinder finder(pattern_);
+      Offset count = 0;
+      for (Index i = begin; i < end && !(not_symmetric_ && not_hermitian_); ++i) {
+        for (Offset place = pattern_.start[i]; place < pattern_.start[i + 1]; ++place) {
+          const Index j = pattern_.indices[place];
+          if (j == i || (j < i) != before) continue;
+          const W value = value_at(place);
+          if (!not_definite_ &&
+              !may_be_definite(size_of(value), real_part(diagonal_[i]), real_part(diagonal_[j]))) {
+            raise(not_definite_);
+          }
+          if (!mirrored) continue;
+          const Offset across = finder.find(j, i);
+          count += across == none ? 1 : 2;
+          compare(value, value_at(across), i, j);
+        }
       }
-      if (triangle != Triangle::full) continue;
-      const W mirror = value_at(finder.find(j, i));
-      if (!is_complex<W> && value == mirror) continue;
-      const double scale = std::sqrt(size_of(diagonal[i])) * std::sqrt(size_of(diagonal[j]));
-      if (!agree(value, mirror, scale, values.single)) findings.not_symmetric.take(0);
-      if (!agree(value, conjugate(mirror), scale, values.single)) findings.not_hermitian.take(0);
-      if (findings.not_symmetric.found() && findings.not_hermitian.found()) return findings;
+      seen += count;
+    });
+    return seen;
+  }
+
+  void compare(W value, W mirror, Index i, Index j) {
+    if (!is_complex<W> && value == mirror) return;
+    const double scale = std::sqrt(size_of(diagonal_[i])) * std::sqrt(size_of(diagonal_[j]));
+    if (!not_symmetric_ && !agree(value, mirror, scale, values_.single)) raise(not_symmetric_);
+    if (!not_hermitian_ && !agree(value, conjugate(mirror), scale, values_.single)) {
+      raise(not_hermitian_);
     }
   }
-  return findings;
-}
+
+  const SortedPattern& pattern_;
+  const Columns& values_;
+  Buffer<W> diagonal_;
+  Offset on_diagonal_ = 0;
+  std::atomic<bool> not_definite_ = false;
+  std::atomic<bool> not_symmetric_ = false;
+  std::atomic<bool> not_hermitian_ = false;
+};
 
 }  // namespace
 
@@ -96,15 +151,11 @@ Kind kind_of(const MatrixFindings& findings, bool complex, const Options& option
   return definite ? Kind::spd : indefinite_kind(complex);
 }
 
-Kind expected_kind(const PatternView& pattern, HostValues values, const Options& options) {
+Kind expected_kind(const SortedPattern& sorted, HostValues values, const Options& options) {
   if (options.kind != Kind::automatic) return options.kind;
-  const SortedPattern sorted = tbb::task_arena(1).execute([&] {
-    check_indices(pattern);
-    return sort_pattern(pattern);
-  });
   const Values given(values);
-  return kind_of(given.complex ? examine<WideComplex>(sorted, given.array, options.triangle)
-                               : examine<double>(sorted, given.array, options.triangle),
+  return kind_of(given.complex ? Examiner<WideComplex>(sorted, given.array).run(options.triangle)
+                               : Examiner<double>(sorted, given.array).run(options.triangle),
                  given.complex, options);
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/structure_pivoted.hpp"
 #include "plan/matrix_steps.hpp"
+#include "sparse/sorted_pattern.hpp"
 
 namespace sunder::engine {
 
@@ -15,8 +16,8 @@ Kind kind_of(const MatrixFindings& findings, bool complex, const Options& option
 inline Kind indefinite_kind(bool complex) { return complex ? Kind::hermitian : Kind::symmetric; }
 
 /// The kind that factors are expected to have. Without values, every stored entry counts as 1 and
-/// the diagonal as dominant. `pattern` is in host memory.
-Kind expected_kind(const PatternView& pattern, HostValues values, const Options& options);
+/// the diagonal as dominant.
+Kind expected_kind(const SortedPattern& sorted, HostValues values, const Options& options);
 
 /// The structure's pattern, with every entry in the place that the caller's values have. All of the
 /// matrix was read.

@@ -91,13 +91,12 @@ std::vector<T> in_order(const std::vector<T>& values, std::span<const Index> ord
   return ordered;
 }
 
-PivotedStructure analyze(const PatternView& pattern, HostValues values,
-                         const PivotedRequest& request, const Options& options, Device::Type device,
-                         bool (*gpu_present)()) {
-  check_indices(pattern);
-  const AskedOrdering asked = ordering_asked_for(pattern, options);
-  const SortedPattern sorted = sort_pattern(pattern);
+}  // namespace
 
+PivotedStructure match_and_order(const PatternView& pattern, const SortedPattern& sorted,
+                                 HostValues values, const PivotedRequest& request,
+                                 const AskedOrdering& asked, const Options& options,
+                                 Device::Type device, bool (*gpu_present)()) {
   PivotedStructure found;
   Matched matched;
   if (const auto levels = levels_to_match(sorted, values, request, options.triangle)) {
@@ -127,22 +126,14 @@ PivotedStructure analyze(const PatternView& pattern, HostValues values,
   return found;
 }
 
-}  // namespace
-
-bool would_match(const PatternView& pattern, HostValues values, const PivotedRequest& request,
-                 const Options& options) {
-  if (request.matching.has_value()) return *request.matching && pattern.rows > 0;
-  return tbb::task_arena(analysis_threads(pattern, options)).execute([&] {
-    check_indices(pattern);
-    return levels_to_match(sort_pattern(pattern), values, request, options.triangle).has_value();
-  });
-}
-
 PivotedStructure find_pivoted_structure(const PatternView& pattern, HostValues values,
                                         const PivotedRequest& request, const Options& options,
                                         Device::Type device, bool (*gpu_present)()) {
   return tbb::task_arena(analysis_threads(pattern, options)).execute([&] {
-    return analyze(pattern, values, request, options, device, gpu_present);
+    check_indices(pattern);
+    const AskedOrdering asked = ordering_asked_for(pattern, options);
+    return match_and_order(pattern, sort_pattern(pattern), values, request, asked, options, device,
+                           gpu_present);
   });
 }
 

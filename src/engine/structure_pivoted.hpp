@@ -50,12 +50,8 @@ struct PivotedStructure {
   std::vector<int> column_exponents;
 };
 
-/// Whether `find_pivoted_structure` would match. If not, it gives what `find_structure` gives.
-/// It takes a few passes over the entries. `pattern` is as for `find_structure`.
-bool would_match(const PatternView& pattern, HostValues values, const PivotedRequest& request,
-                 const Options& options);
-
 /// An ordering that the caller has fixed is kept: it orders the rows, and no pairs are formed.
+/// `pattern` is as for `find_structure`, whose result this is if nothing is matched.
 PivotedStructure find_pivoted_structure(const PatternView& pattern, HostValues values,
                                         const PivotedRequest& request, const Options& options,
                                         Device::Type device, bool (*gpu_present)());

@@ -1,7 +1,8 @@
-/// The steps that `find_structure` and `find_pivoted_structure` share.
+/// The steps of `find_structure` and `find_pivoted_structure`. They use the current arena's
+/// threads.
 #pragma once
 
-#include "engine/structure.hpp"
+#include "engine/structure_pivoted.hpp"
 #include "scale/pairs.hpp"
 #include "sparse/sorted_pattern.hpp"
 
@@ -23,5 +24,11 @@ AskedOrdering ordering_asked_for(const PatternView& pattern, const Options& opti
 OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& sorted,
                                const Pairs& pairs, const AskedOrdering& asked,
                                const Options& options, Device::Type device, bool (*gpu_present)());
+
+/// The same, after the matching that `request` asks for.
+PivotedStructure match_and_order(const PatternView& pattern, const SortedPattern& sorted,
+                                 HostValues values, const PivotedRequest& request,
+                                 const AskedOrdering& asked, const Options& options,
+                                 Device::Type device, bool (*gpu_present)());
 
 }  // namespace sunder::engine

@@ -18,18 +18,22 @@ LevelMatrix levels_of(const SortedPattern& pattern, Buffer<double> magnitudes, R
   const Offset work = pattern.entries() + n;
   const bool reads_before = (reading == Reading::lower) == pattern.lines_are_rows;
   Buffer<double>& logs = magnitudes;
+  Buffer<double> line_tops(n);
   for_each_index(n, work, [&](Index line) {
+    double line_top = -HUGE_VAL;
     for (Offset place = pattern.start[line]; place < pattern.start[line + 1]; ++place) {
       const Index other = pattern.indices[place];
       const bool read =
           reading == Reading::whole || other == line || (other < line) == reads_before;
       const double size = magnitudes[place];
       logs[place] = read && size > 0 && std::isfinite(size) ? std::log2(size) : -HUGE_VAL;
+      line_top = std::max(line_top, logs[place]);
     }
+    line_tops[line] = line_top;
   });
 
   LevelMatrix matrix;
-  const double top = logs.empty() ? -HUGE_VAL : std::ranges::max(logs);
+  const double top = n == 0 ? -HUGE_VAL : std::ranges::max(line_tops);
   matrix.top = std::isfinite(top) ? top : 0;
   const auto visit = [&](Offset item, const auto& emit) {
     const auto line = static_cast<Index>(item);

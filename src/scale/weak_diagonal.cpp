@@ -1,6 +1,7 @@
 #include "scale/weak_diagonal.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
 #include <optional>
 
@@ -12,11 +13,12 @@ namespace {
 /// Nothing if the diagonal has a zero.
 std::optional<Buffer<Level>> diagonal_levels(const LevelMatrix& matrix) {
   Buffer<Level> diagonal(matrix.size());
-  for (Index i = 0; i < matrix.size(); ++i) {
+  const Index first_zero = first_where(matrix.size(), matrix.start.back(), [&](Index i) {
     const LevelMatrix::Entry* entry = matrix.find(i, i);
-    if (entry == nullptr) return std::nullopt;
-    diagonal[i] = entry->level;
-  }
+    if (entry != nullptr) diagonal[i] = entry->level;
+    return entry == nullptr;
+  });
+  if (first_zero < matrix.size()) return std::nullopt;
   return diagonal;
 }
 
@@ -24,15 +26,18 @@ std::optional<Buffer<Level>> diagonal_levels(const LevelMatrix& matrix) {
 LevelScaling largest_levels(const LevelMatrix& matrix, const LevelScaling& scaling) {
   constexpr Level lowest = std::numeric_limits<Level>::min();
   LevelScaling largest = {Buffer<Level>(matrix.size()), Buffer<Level>(matrix.size(), lowest)};
-  for (Index i = 0; i < matrix.size(); ++i) {
+  for_each_index(matrix.size(), matrix.start.back(), [&](Index i) {
     Level in_row = lowest;
     for (const auto [j, level] : matrix.row(i)) {
       const Level scaled = level + scaling.rows[i] + scaling.columns[j];
       in_row = std::max(in_row, scaled);
-      largest.columns[j] = std::max(largest.columns[j], scaled);
+      const std::atomic_ref in_column(largest.columns[j]);
+      for (Level seen = in_column;
+           seen < scaled && !in_column.compare_exchange_weak(seen, scaled);) {
+      }
     }
     largest.rows[i] = in_row;
-  }
+  });
   return largest;
 }
 

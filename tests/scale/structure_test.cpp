@@ -183,8 +183,6 @@ TEST(PivotedStructure, MatchesOnlyAWeakDiagonalUnlessToldOtherwise) {
         const PivotedStructure found = analyzed(matrix, {form, wanted});
         EXPECT_EQ(found.matched, wanted.value_or(weak));
         EXPECT_EQ(found.row_exponents.empty(), !found.matched);
-        EXPECT_EQ(engine::would_match(matrix.view(), matrix.values.data(), {form, wanted}, {}),
-                  found.matched);
       }
     }
   }
