@@ -259,7 +259,7 @@ class Failures(Command):
                 self.assert_fails(2, cause, *arguments)
 
     def test_names_a_missing_resource(self):
-        self.assert_fails(3, "(?i:cuda)", "solve", "a", "--device", "cuda:99")
+        self.assert_fails(3, "(?i:cuda|GPU)", "solve", "a", "--device", "cuda:99")
         self.assert_fails(3, "memory", "solve", "a", "--memory-limit", "1")
         self.assert_solves([1] * 4, "a", "--memory-limit", "1GiB")
 
