@@ -119,7 +119,10 @@ Outcome solve_in_place(const sunder::SparseMatrix<Scalar>& a, sunder::DenseMatri
   factor.check();
   const auto solved = factor.solve(x.view(), x.view(), {.measure_errors = true});
   factor.check();
-  return {factor.report(), solved, x.columns, !std::is_floating_point_v<Scalar>};
+  sunder::Report report = factor.report();
+  const std::vector<std::string>& earlier = factor.analysis().report().warnings;
+  report.warnings.insert(report.warnings.begin(), earlier.begin(), earlier.end());
+  return {report, solved, x.columns, !std::is_floating_point_v<Scalar>};
 }
 
 /// A real matrix keeps its real factor, and each complex column becomes two real ones.

@@ -1,7 +1,9 @@
 /// The work that depends on the pattern alone: ordering, the tree of fronts, the plan.
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "sunder/export.hpp"
 #include "sunder/options.hpp"
@@ -17,6 +19,14 @@ class Analyzed;
 template <ScalarType Scalar>
 class Factor;
 
+/// A front as planned, before any pivot is delayed.
+struct FrontSizes {
+  /// A later front, or -1 for a root.
+  std::int64_t parent;
+  std::int64_t pivots;
+  std::int64_t border;
+};
+
 /// Immutable, and cheap to copy: any number of threads and factors may share one.
 class SUNDER_API Analysis {
  public:
@@ -28,6 +38,8 @@ class SUNDER_API Analysis {
                     Stream stream = {});
 
   [[nodiscard]] const Report& report() const;
+  /// The tree of fronts, in postorder.
+  [[nodiscard]] std::vector<FrontSizes> fronts() const;
 
  private:
   template <ScalarType Scalar>

@@ -33,6 +33,12 @@ class SUNDER_API MemoryError : public ResourceError {
   using ResourceError::ResourceError;
 };
 
+/// See `Progress::stop`.
+class SUNDER_API InterruptedError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The input is well formed, but the mathematics fails.
 class SUNDER_API NumericalError : public Error {
  public:

@@ -6,5 +6,6 @@
 #include "sunder/errors.hpp"
 #include "sunder/factor.hpp"
 #include "sunder/options.hpp"
+#include "sunder/progress.hpp"
 #include "sunder/report.hpp"
 #include "sunder/views.hpp"

@@ -8,6 +8,7 @@
 
 #include "cpu/assemble.hpp"
 #include "cpu/cholesky.hpp"
+#include "cpu/front_meter.hpp"
 #include "cpu/traverse.hpp"
 #include "plan/gather.hpp"
 
@@ -28,14 +29,16 @@ class FrontFactorization {
         tiling_(plan.factor_threads, rows_, width_) {}
 
   /// Returns the number of the first pivot that failed, or `none`.
-  Index run() {
+  Index run(const Meter& meter) {
     assemble();
     factor_diagonal(0);
     for (Index column = 0; column < front_.pivots && failed_ == none; column += width_) {
+      if (meter.stopped()) return none;
       solve_below(column);
       update_panel(column);
     }
-    if (failed_ == none) write_update();
+    if (failed_ == none) write_update(meter);
+    meter.add(work_of(front_));
     return failed_;
   }
 
@@ -95,9 +98,10 @@ class FrontFactorization {
   }
 
   /// update = −L·Lᴴ + children, each tile written by one thread and never zeroed.
-  void write_update() {
+  void write_update(const Meter& meter) {
     const Index top = front_.border_row;
     tiling_.for_each_update_tile(front_.border, [&](Range rows, Range columns) {
+      if (meter.stopped()) return;
       for (Index k = 0; k < front_.pivots; k += width_) {
         numbers_.kernels.subtract_product({.c = numbers_.update(front_, rows.first, columns.first),
                                            .a = numbers_.panel(front_, top + rows.first, k),
@@ -146,13 +150,13 @@ Fault copy_values(const Plan& plan, Numbers<Scalar>& numbers, const Scalar* valu
 
 /// Fronts before a failed pivot still run, so the failure that is reported is always the first.
 template <class Scalar>
-Fault factor_fronts(const Plan& plan, Numbers<Scalar>& numbers) {
+Fault factor_fronts(const Plan& plan, Numbers<Scalar>& numbers, const Meter& meter) {
   const Index n = plan.tree().size();
   std::atomic<Index> first_failure = n;
   visit_upward(plan.schedule, plan.factor_threads > 1, numbers.arrivals, [&](Index f) {
     const Front& front = plan.fronts[f];
-    if (front.first_pivot > first_failure) return;
-    const Index failed = FrontFactorization<Scalar>(plan, numbers, front).run();
+    if (front.first_pivot > first_failure || meter.stopped()) return;
+    const Index failed = FrontFactorization<Scalar>(plan, numbers, front).run(meter);
     Index known = first_failure;
     while (failed != none && failed < known &&
            !first_failure.compare_exchange_weak(known, failed)) {
@@ -184,11 +188,13 @@ double log_of_product(const Real* factors, Index count) {
 template <class Scalar>
 FactorOutcome factorize(const Plan& plan, Numbers<Scalar>& numbers, const Scalar* values,
                         RealPart<Scalar> shift) {
+  const Meter meter = meter_for(plan.fronts);
   Fault fault;
   plan.workers.run(plan.factor_threads > 1, [&] {
     fault = copy_values(plan, numbers, values, shift);
-    if (!fault) fault = factor_fronts(plan, numbers);
+    if (!fault) fault = factor_fronts(plan, numbers, meter);
   });
+  meter.throw_if_stopped();
   if (fault) return {fault, std::numeric_limits<double>::quiet_NaN()};
   return {fault, log_of_product(numbers.pivots.data(), plan.tree().size())};
 }

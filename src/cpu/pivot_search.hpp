@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/meter.hpp"
 #include "cpu/column_window.hpp"
 #include "dense/pivot_rules.hpp"
 
@@ -30,8 +31,8 @@ class PivotSearch {
 
   /// Leaves the columns that failed behind the pivots, up to date. A root leaves none, and nor does
   /// a front that overflowed: its columns would fail in every ancestor.
-  void run() {
-    while (pass()) {
+  void run(const Meter& meter) {
+    while (pass(meter)) {
     }
     if (front_.overflowed || front_.summed == rows_) {
       while (front_.delayed() > 0) take_zero();
@@ -42,10 +43,11 @@ class PivotSearch {
  private:
   /// Tries each column once, and moves those that fail to the end. Returns whether another pass is
   /// worth its cost; in a root it is, for as long as anything changes.
-  bool pass() {
+  bool pass(const Meter& meter) {
     Index candidates = front_.summed;
     Index first_failure = none;
     while (front_.pivots < candidates) {
+      meter.throw_if_stopped();
       if (window_.advance(candidates) && speculate()) continue;
       if (try_next()) continue;
       if (front_.overflowed) return false;

@@ -8,6 +8,7 @@
 
 #include "cpu/assemble.hpp"
 #include "cpu/final_order.hpp"
+#include "cpu/front_meter.hpp"
 #include "cpu/pivot_search.hpp"
 #include "cpu/traverse.hpp"
 
@@ -26,11 +27,13 @@ class PivotedFactorization {
         front_(numbers.open_front(f, fully_summed())),
         tiling_(plan.factor_threads, front_.shape.rows, front_.shape.width()) {}
 
-  void run(std::array<const Scalar*, 2> values, const PivotRules& rules) {
+  void run(std::array<const Scalar*, 2> values, const PivotRules& rules, const Meter& meter) {
     assemble(values);
-    PivotSearch<Scalar>(plan_, numbers_, f_, rules).run();
+    PivotSearch<Scalar>(plan_, numbers_, f_, rules).run(meter);
     for (int side = 0; side < plan_.sides; ++side) name_rows(side);
-    write_update();
+    write_update(meter);
+    meter.throw_if_stopped();
+    meter.add(work_of(planned_));
   }
 
  private:
@@ -109,11 +112,12 @@ class PivotedFactorization {
   }
 
   /// update = −L·D·U + children, each tile written by one thread.
-  void write_update() {
+  void write_update(const Meter& meter) {
     const PivotProducts<Scalar> products(plan_, numbers_, front_);
     const Trapezoid update = planned_.update;
     const Index top = front_.summed;
     tiling_.for_each_update_tile(planned_.border, [&](Range rows, Range columns) {
+      if (meter.stopped()) return;
       for (int side = 0; side < plan_.sides; ++side) {
         const Block<Scalar> tile{numbers_.updates(side) + update.at(rows.first, columns.first),
                                  update.leading(columns.first)};
@@ -141,13 +145,14 @@ class PivotedFactorization {
 /// An exception is held back from oneTBB, which would cut short the loops of other fronts.
 template <class Scalar>
 void factor_fronts(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers,
-                   std::array<const Scalar*, 2> values, const PivotRules& rules) {
+                   std::array<const Scalar*, 2> values, const PivotRules& rules,
+                   const Meter& meter) {
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
   visit_upward(plan.schedule, plan.factor_threads > 1, numbers.arrivals, [&](Index f) {
     if (failed) return;
     try {
-      PivotedFactorization<Scalar>(plan, numbers, f).run(values, rules);
+      PivotedFactorization<Scalar>(plan, numbers, f).run(values, rules, meter);
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
@@ -165,8 +170,9 @@ void factorize(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers, const S
   }
   numbers.form = rules.form;
   numbers.complete = false;
+  const Meter meter = meter_for(plan.fronts);
   plan.workers.run(plan.factor_threads > 1, [&] {
-    factor_fronts(plan, numbers, {lower, upper}, rules);
+    factor_fronts(plan, numbers, {lower, upper}, rules, meter);
     put_in_final_order(plan, numbers);
   });
   numbers.settle();

@@ -14,6 +14,8 @@ namespace sunder::cuda {
 int device_count();
 /// Why `device_count` is 0, in CUDA's words.
 std::string why_no_device();
+/// Says that the driver is too old for this build, or is empty if it is not or there is none.
+std::string outdated_driver();
 /// Whether the card is new enough for the kernels.
 bool is_supported(int device);
 /// The calling thread's current device.

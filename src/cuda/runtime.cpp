@@ -81,7 +81,17 @@ int device_count() {
   return 0;
 }
 
+/// A driver serves every runtime of its own major version.
+std::string outdated_driver() {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (driver == 0 || driver / 1000 >= CUDART_VERSION / 1000) return {};
+  return message("the NVIDIA driver is for CUDA ", driver / 1000, ".", driver % 1000 / 10,
+                 ", and this build of Sunder needs one for CUDA ", CUDART_VERSION / 1000);
+}
+
 std::string why_no_device() {
+  if (std::string outdated = outdated_driver(); !outdated.empty()) return outdated;
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   cudaGetLastError();

@@ -188,12 +188,19 @@ Analyzed::Analyzed(const PatternView& pattern, HostValues values, const Options&
 }
 
 OrderedStructure Analyzed::order(const PatternView& pattern, HostValues values) {
+  const auto gpu_present = [this] {
+    if (gpu::present()) return true;
+    if (const std::string obstacle = gpu::obstacle(); !obstacle.empty()) {
+      report_.warnings.push_back("a GPU would be faster, but the CPU is used: " + obstacle);
+    }
+    return false;
+  };
   check_indices(pattern);
   const AskedOrdering asked = ordering_asked_for(pattern, options_);
   const SortedPattern sorted = sort_pattern(pattern);
   expected_kind_ = engine::expected_kind(sorted, values, options_);
   if (expected_kind_ == Kind::spd || pattern.rows == 0) {
-    return order_pattern(pattern, sorted, {}, asked, options_, device_.type, gpu::present);
+    return order_pattern(pattern, sorted, {}, asked, options_, device_.type, gpu_present);
   }
   const Form form = expected_kind_ == Kind::general     ? Form::general
                     : expected_kind_ == Kind::hermitian ? Form::hermitian
@@ -202,7 +209,7 @@ OrderedStructure Analyzed::order(const PatternView& pattern, HostValues values) 
   PivotedStructure found =
       match_and_order(pattern, sorted, values,
                       {.form = form, .matching = wants_matching(options_), .whole_diagonal = false},
-                      asked, options_, device_.type, gpu::present);
+                      asked, options_, device_.type, gpu_present);
   matching_ = {std::move(found.column_order), std::move(found.diagonal_places),
                std::move(found.row_exponents), std::move(found.column_exponents)};
   whole_diagonal_ = std::ranges::count(matching_.diagonal_places, none) == 0;
@@ -232,6 +239,15 @@ Analysis::Analysis(const SparseView<Scalar>& matrix, const Options& options, Str
 const Report& Analysis::report() const {
   if (!analyzed_) throw InputError("this analysis was moved from");
   return analyzed_->report();
+}
+
+std::vector<FrontSizes> Analysis::fronts() const {
+  std::vector<FrontSizes> fronts(report().tree.fronts);
+  const FrontTree& tree = analyzed_->structure().tree;
+  for (Index f = 0; f < tree.fronts(); ++f) {
+    fronts[f] = {tree.parent[f], tree.pivots(f), tree.border_rows(f)};
+  }
+  return fronts;
 }
 
 #define SUNDER_INSTANTIATE(Scalar) \

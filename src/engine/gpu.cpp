@@ -12,6 +12,11 @@ int device_count() { return cuda::device_count(); }
 
 bool present() { return device_count() > 0 && cuda::is_supported(cuda::current_device()); }
 
+std::string obstacle() {
+  return device_count() > 0 ? "the card is older than compute capability 7.5"
+                            : cuda::outdated_driver();
+}
+
 int resolve_device(int index) {
   const int count = device_count();
   if (count == 0) {
@@ -88,6 +93,8 @@ constexpr std::string_view no_cuda = "no GPU can be used: Sunder was built witho
 int device_count() { return 0; }
 
 bool present() { return false; }
+
+std::string obstacle() { return {}; }
 
 int resolve_device(int /*index*/) { refuse(); }
 

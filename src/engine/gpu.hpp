@@ -15,6 +15,8 @@ namespace sunder::engine::gpu {
 int device_count();
 /// Whether the current device exists, and is new enough for the kernels.
 bool present();
+/// Why a GPU that is installed is not `present`; empty if there is none.
+std::string obstacle();
 
 /// The number of the device that `index` names; -1 names the current one. Throws if it is missing.
 int resolve_device(int index);

@@ -26,7 +26,8 @@ constexpr double gpu_payback = 10;
 
 template <class Chooser>
 std::pair<Candidate, Device::Type> choose_device(Chooser chooser, const Options& options,
-                                                 Device::Type device, bool (*gpu_present)()) {
+                                                 Device::Type device,
+                                                 const GpuPresent& gpu_present) {
   const Offset columns =
       options.right_hand_sides > 0 ? options.right_hand_sides : usual_right_hand_sides;
   const CostModel gpu_model(gpu_hardware, columns);
@@ -79,7 +80,8 @@ AskedOrdering ordering_asked_for(const PatternView& pattern, const Options& opti
 
 OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& sorted,
                                const Pairs& pairs, const AskedOrdering& asked,
-                               const Options& options, Device::Type device, bool (*gpu_present)()) {
+                               const Options& options, Device::Type device,
+                               const GpuPresent& gpu_present) {
   const Graph graph = symmetrized(sorted, options.triangle);
   const auto [chosen, chosen_device] =
       pairs.empty()
@@ -97,7 +99,7 @@ OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& 
 }
 
 OrderedStructure find_structure(const PatternView& pattern, const Options& options,
-                                Device::Type device, bool (*gpu_present)()) {
+                                Device::Type device, const GpuPresent& gpu_present) {
   return tbb::task_arena(analysis_threads(pattern, options)).execute([&] {
     check_indices(pattern);
     const AskedOrdering asked = ordering_asked_for(pattern, options);

@@ -1,11 +1,15 @@
 /// From the caller's pattern to its structure: validation, ordering, fronts and maps.
 #pragma once
 
+#include <functional>
+
 #include "plan/structure.hpp"
 #include "sunder/options.hpp"
 #include "sunder/views.hpp"
 
 namespace sunder::engine {
+
+using GpuPresent = std::function<bool()>;
 
 struct OrderedStructure {
   Structure structure;
@@ -19,6 +23,6 @@ struct OrderedStructure {
 /// with the least predicted time, the start of CUDA included, is chosen; `gpu_present` is asked
 /// only if that is the GPU.
 OrderedStructure find_structure(const PatternView& pattern, const Options& options,
-                                Device::Type device, bool (*gpu_present)());
+                                Device::Type device, const GpuPresent& gpu_present);
 
 }  // namespace sunder::engine

@@ -96,7 +96,7 @@ std::vector<T> in_order(const std::vector<T>& values, std::span<const Index> ord
 PivotedStructure match_and_order(const PatternView& pattern, const SortedPattern& sorted,
                                  HostValues values, const PivotedRequest& request,
                                  const AskedOrdering& asked, const Options& options,
-                                 Device::Type device, bool (*gpu_present)()) {
+                                 Device::Type device, const GpuPresent& gpu_present) {
   PivotedStructure found;
   Matched matched;
   if (const auto levels = levels_to_match(sorted, values, request, options.triangle)) {
@@ -128,7 +128,7 @@ PivotedStructure match_and_order(const PatternView& pattern, const SortedPattern
 
 PivotedStructure find_pivoted_structure(const PatternView& pattern, HostValues values,
                                         const PivotedRequest& request, const Options& options,
-                                        Device::Type device, bool (*gpu_present)()) {
+                                        Device::Type device, const GpuPresent& gpu_present) {
   return tbb::task_arena(analysis_threads(pattern, options)).execute([&] {
     check_indices(pattern);
     const AskedOrdering asked = ordering_asked_for(pattern, options);

@@ -54,6 +54,6 @@ struct PivotedStructure {
 /// `pattern` is as for `find_structure`, whose result this is if nothing is matched.
 PivotedStructure find_pivoted_structure(const PatternView& pattern, HostValues values,
                                         const PivotedRequest& request, const Options& options,
-                                        Device::Type device, bool (*gpu_present)());
+                                        Device::Type device, const GpuPresent& gpu_present);
 
 }  // namespace sunder::engine

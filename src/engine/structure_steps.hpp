@@ -23,12 +23,13 @@ AskedOrdering ordering_asked_for(const PatternView& pattern, const Options& opti
 /// are no `pairs` if the order is fixed.
 OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& sorted,
                                const Pairs& pairs, const AskedOrdering& asked,
-                               const Options& options, Device::Type device, bool (*gpu_present)());
+                               const Options& options, Device::Type device,
+                               const GpuPresent& gpu_present);
 
 /// The same, after the matching that `request` asks for.
 PivotedStructure match_and_order(const PatternView& pattern, const SortedPattern& sorted,
                                  HostValues values, const PivotedRequest& request,
                                  const AskedOrdering& asked, const Options& options,
-                                 Device::Type device, bool (*gpu_present)());
+                                 Device::Type device, const GpuPresent& gpu_present);
 
 }  // namespace sunder::engine

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/meter.hpp"
 #include "order/pieces.hpp"
 #include "order/separators.hpp"
 
@@ -29,12 +30,14 @@ struct Place {
 
 class Dissector {
  public:
-  explicit Dissector(const Graph& graph) : graph_(graph), threads_(available_threads()) {}
+  explicit Dissector(const Graph& graph)
+      : graph_(graph), threads_(available_threads()), meter_(graph.size()) {}
 
   Order order_all() {
     Order order(graph_.size());
     Scratch scratch(stacks_);
     dissect(whole_piece(graph_, scratch), {order.data(), 1, 0});
+    meter_.throw_if_stopped();
     return order;
   }
 
@@ -42,6 +45,7 @@ class Dissector {
   /// A side has at most three quarters of the weight, unless it is made of whole components, and
   /// then at most 98%. So the depth is logarithmic.
   void dissect(const Piece& piece, Place place) {
+    if (meter_.stopped()) return;
     Scratch scratch(stacks_);
     std::array<Piece, 2> sides;
     bool bisected = false;
@@ -54,8 +58,10 @@ class Dissector {
     }
     if (!bisected) {
       order_leaf(graph_, piece, stacks_, place.order);
+      meter_.add(piece.part.size);
       return;
     }
+    meter_.add(piece.part.size - sides[left].part.size - sides[right].part.size);
 
     const auto descend = [&](Side side) {
       Index* order = place.order + (side == left ? 0 : sides[left].part.size);
@@ -109,6 +115,7 @@ class Dissector {
 
   const Graph& graph_;
   int threads_;
+  Meter meter_;
   Stacks stacks_;
 };
 

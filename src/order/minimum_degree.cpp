@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/meter.hpp"
+
 namespace sunder {
 namespace {
 
@@ -58,9 +60,11 @@ class QuotientGraph {
     for (Index v = 0; v < interior; ++v) enlist(v);
   }
 
-  Order eliminate_all() {
+  Order eliminate_all(const Meter& meter) {
     order_.reserve(interior_);
     while (std::ssize(order_) < interior_) {
+      meter.throw_if_stopped();
+      const std::size_t before = order_.size();
       while (degree_heads_[least_degree_] == none) ++least_degree_;
       const Index pivot = degree_heads_[least_degree_];
       delist(pivot);
@@ -69,6 +73,7 @@ class QuotientGraph {
       update_variables(pivot);
       merge_twins(pivot);
       finish_element(pivot);
+      meter.add(static_cast<double>(order_.size() - before));
     }
     return std::move(order_);
   }
@@ -289,7 +294,11 @@ class QuotientGraph {
 }  // namespace
 
 Order minimum_degree(const Graph& graph, Index interior) {
-  return QuotientGraph(graph, interior).eliminate_all();
+  return QuotientGraph(graph, interior).eliminate_all(Meter());
+}
+
+Order minimum_degree(const Graph& graph) {
+  return QuotientGraph(graph, graph.size()).eliminate_all(Meter(graph.size()));
 }
 
 }  // namespace sunder

@@ -10,6 +10,7 @@ namespace sunder {
 /// never eliminated, and the edges among them may be left out. Degrees are sums of weights.
 Order minimum_degree(const Graph& graph, Index interior);
 
-inline Order minimum_degree(const Graph& graph) { return minimum_degree(graph, graph.size()); }
+/// Orders all of them, and reports to the caller's `Progress`.
+Order minimum_degree(const Graph& graph);
 
 }  // namespace sunder

@@ -6,6 +6,8 @@
 #include <limits>
 #include <utility>
 
+#include "base/meter.hpp"
+
 namespace sunder {
 namespace {
 
@@ -27,10 +29,14 @@ class Matcher {
     scale_rows();
     scale_columns();
     match_greedily();
+    const Meter meter(static_cast<double>(std::ranges::count(column_of_, none)));
     // A search passes only through matched rows, so dense rows, matched last, are rarely read.
     for (const bool dense : {false, true}) {
       for (Index i = 0; i < n_; ++i) {
-        if (column_of_[i] == none && is_dense(i) == dense) augment(i);
+        if (column_of_[i] != none || is_dense(i) != dense) continue;
+        meter.throw_if_stopped();
+        augment(i);
+        meter.add(1);
       }
     }
     const auto rank = static_cast<Index>(n_ - std::ranges::count(column_of_, none));
