@@ -108,7 +108,7 @@ class Examiner {
 
   void compare(W value, W mirror, Index i, Index j) {
     if (!is_complex<W> && value == mirror) return;
-    const double scale = std::sqrt(size_of(diagonal_[i])) * std::sqrt(size_of(diagonal_[j]));
+    const double scale = symmetry_scale(size_of(diagonal_[i]), size_of(diagonal_[j]));
     if (!not_symmetric_ && !agree(value, mirror, scale, values_.single)) raise(not_symmetric_);
     if (!not_hermitian_ && !agree(value, conjugate(mirror), scale, values_.single)) {
       raise(not_hermitian_);

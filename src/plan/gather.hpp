@@ -66,8 +66,18 @@ SUNDER_HOST_DEVICE T source_value(const EntryView& view, const T* values, Source
 }
 
 /// An entry and its mirror agree when they differ by at most this many roundings of the larger of
-/// |aᵢⱼ| and √|aᵢᵢaⱼⱼ|. The second scale forgives entries that are the residue of a cancellation.
+/// |aᵢⱼ| and `symmetry_scale`.
 inline constexpr int symmetry_roundings = 64;
+
+/// From |aᵢᵢ| and |aⱼⱼ|. Their geometric mean forgives entries that are the residue of a
+/// cancellation. The cap keeps a huge diagonal entry, such as a penalty, from hiding a difference
+/// that matters to the other row.
+template <class Real>
+SUNDER_HOST_DEVICE Real symmetry_scale(Real one, Real other) {
+  const Real mean = std::sqrt(one) * std::sqrt(other);
+  const Real cap = 16 * (one < other ? one : other);
+  return mean < cap ? mean : cap;
+}
 
 enum class EntryState { good, not_finite, asymmetric };
 
@@ -98,7 +108,7 @@ SUNDER_HOST_DEVICE GatheredEntry<T> gather_entry(const EntryView& view, const T*
   const EntryPlace place = locate(view, entry);
   const T in_row = source_value(view, values, view.sources[view.column_start[place.row]]);
   const T in_column = source_value(view, values, view.sources[view.column_start[place.column]]);
-  const RealPart<T> scale = std::sqrt(magnitude(in_row)) * std::sqrt(magnitude(in_column));
+  const RealPart<T> scale = symmetry_scale(magnitude(in_row), magnitude(in_column));
   return {kept, gap <= tolerance * scale ? EntryState::good : EntryState::asymmetric};
 }
 

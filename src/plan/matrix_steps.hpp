@@ -109,7 +109,7 @@ struct GatherEntries {
   }
 };
 
-/// The rule of `gather_entry`. `diagonal` is √|aᵢᵢaⱼⱼ|.
+/// The rule of `gather_entry`. `diagonal` is the `symmetry_scale`.
 template <class W>
 SUNDER_HOST_DEVICE bool agree(W value, W mirror, double diagonal, bool single) {
   const double tolerance = symmetry_roundings * (single ? double{FLT_EPSILON} : DBL_EPSILON);
@@ -152,7 +152,7 @@ struct ExamineSlots {
     }
     const W mirror = at<W>(pattern.across(slot));
     if (!is_complex<W> && value == mirror) return;
-    const double diagonal = std::sqrt(size_of(in_row)) * std::sqrt(size_of(in_column));
+    const double diagonal = symmetry_scale(size_of(in_row), size_of(in_column));
     if (!agree(value, mirror, diagonal, single)) findings->not_symmetric.take(slot);
     if (!agree(value, conjugate(mirror), diagonal, single)) findings->not_hermitian.take(slot);
   }
