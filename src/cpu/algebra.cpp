@@ -5,6 +5,7 @@
 #include "cpu/buffer.hpp"
 #include "cpu/workers.hpp"
 #include "plan/algebra.hpp"
+#include "sparse/parallel.hpp"
 
 namespace sunder::cpu {
 namespace {
@@ -38,6 +39,9 @@ class HostAlgebra final : public Algebra {
   }
   void copy(void* to, const void* from, Offset bytes, Stream /*stream*/) const override {
     if (bytes > 0) std::memcpy(to, from, bytes);
+  }
+  void send(void* to, const void* host, Offset bytes, Stream /*stream*/) const override {
+    copy_bytes(to, host, bytes);
   }
   void fetch(void* host, const void* from, Offset bytes, Stream stream) const override {
     copy(host, from, bytes, stream);

@@ -4,6 +4,7 @@
 
 #include "cuda/memory.hpp"
 #include "cuda/runtime.hpp"
+#include "cuda/transfer.hpp"
 #include "plan/algebra.hpp"
 
 namespace sunder::cuda {
@@ -83,6 +84,11 @@ class GpuAlgebra final : public Algebra {
   void copy(void* to, const void* from, Offset bytes, Stream stream) const override {
     const DeviceScope scope(source_.device);
     if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
+  }
+
+  void send(void* to, const void* host, Offset bytes, Stream stream) const override {
+    const DeviceScope scope(source_.device);
+    cuda::send(to, host, bytes, stream);
   }
 
   void fetch(void* host, const void* from, Offset bytes, Stream stream) const override {

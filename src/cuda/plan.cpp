@@ -1,5 +1,7 @@
 #include "cuda/plan.hpp"
 
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 
 #include "cuda/backend.hpp"
@@ -60,8 +62,11 @@ const MatrixRowsView& Plan::matrix_rows() const {
   if (!rows_) {
     const MatrixRows rows = sunder::matrix_rows(*structure_);
     MatrixRowsView view = {};
-    upload(rows_block_, source_, "measuring the errors of a solve", [&](auto copy) {
-      view = {copy(rows.row_start), copy(rows.columns), copy(rows.sources)};
+    // A solve on the GPU starts no thread.
+    tbb::task_arena(1).execute([&] {
+      upload(rows_block_, source_, "measuring the errors of a solve", [&](auto copy) {
+        view = {copy(rows.row_start), copy(rows.columns), copy(rows.sources)};
+      });
     });
     rows_ = view;
   }

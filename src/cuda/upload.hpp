@@ -1,4 +1,4 @@
-/// Copies the arrays of a plan to the device, in one block.
+/// Copies the arrays of a plan to the device, in one block, with the current arena's threads.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 
 #include "cuda/memory.hpp"
 #include "cuda/runtime.hpp"
+#include "cuda/transfer.hpp"
 
 namespace sunder::cuda {
 
@@ -24,13 +25,9 @@ Offset upload(std::optional<LastingBlock>& block, const MemorySource& source, co
   cutter = Cutter(block->data());
   place([&]<class T, class Source>(const std::vector<T, Source>& array) {
     T* const copy = cut(array);
-    if (copy != nullptr) {
-      check(cudaMemcpyAsync(copy, array.data(), array.size() * sizeof(T), cudaMemcpyHostToDevice,
-                            stream.get()));
-    }
+    if (copy != nullptr) send(copy, array.data(), array.size() * sizeof(T), stream.get());
     return copy;
   });
-  check(cudaStreamSynchronize(stream.get()));
   return cutter.bytes();
 }
 

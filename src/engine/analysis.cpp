@@ -1,7 +1,5 @@
 #include "sunder/analysis.hpp"
 
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <vector>
@@ -28,7 +26,7 @@ Buffer<std::byte> fetched(const void* array, Offset bytes, Stream stream) {
   constexpr Offset page = 4096;
   Buffer<std::byte> copy(bytes);
   for_each_index(ceil_div(bytes, page), bytes / 8, [&](Offset k) { copy[k * page] = {}; });
-  gpu::download(copy.data(), array, copy.size(), {copy.size()}, stream);
+  gpu::receive(copy.data(), array, bytes, stream);
   return copy;
 }
 
@@ -155,10 +153,8 @@ Analyzed::Analyzed(const PatternView& pattern, HostValues values, const Options&
   check_shape(pattern);
   check_pivot_signs(options, pattern.rows, pattern.base);
 
-  // The calling thread takes the slot that a new arena keeps for it, so CUDA's device stays its
-  // own.
-  tbb::task_arena arena(analysis_threads(pattern, options));
-  OrderedStructure found = arena.execute([&] {
+  threads_ = analysis_threads(pattern, options);
+  OrderedStructure found = with_threads([&] {
     const HostPattern host(pattern, stream);
     device_ = wanted_device(options.device, host.device());
     Buffer<std::byte> copy;
@@ -173,7 +169,7 @@ Analyzed::Analyzed(const PatternView& pattern, HostValues values, const Options&
   algebra_ = on_gpu() ? gpu::make_algebra(device_.index, options.allocator)
                       : cpu::make_algebra(options.threads);
   if (options.kind == Kind::automatic || options.kind == Kind::general) {
-    general_entries_ = arena.execute([&] { return count_stored(structure_->entries); });
+    general_entries_ = with_threads([&] { return count_stored(structure_->entries); });
   }
 
   report_.n = size();
@@ -184,6 +180,7 @@ Analyzed::Analyzed(const PatternView& pattern, HostValues values, const Options&
   report_.tree = engine::describe(structure_->tree);
   describe(expected_kind_, report_);
   report_.peak_bytes = expected_bytes();
+  if (on_gpu() && !expects_fused()) static_cast<void>(matrix_map(stream));
   report_.seconds.analyze = watch.seconds();
 }
 
@@ -217,9 +214,7 @@ OrderedStructure Analyzed::order(const PatternView& pattern, HostValues values) 
 }
 
 Offset Analyzed::expected_bytes() const {
-  if (size() == 0 || (expected_kind_ == Kind::spd && fuses(scalar_))) {
-    return plan(scalar_.bytes).peak_bytes;
-  }
+  if (expects_fused()) return plan(scalar_.bytes).peak_bytes;
   return Matrix::bytes(*structure_, scalar_.complex) +
          ScaledFactor::planned_bytes(*this, {expected_kind_, factors_in_single(scalar_)},
                                      scalar_.complex);

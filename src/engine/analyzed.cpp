@@ -30,7 +30,8 @@ DevicePlan Analyzed::make_plan(const std::shared_ptr<const Structure>& structure
                                int scalar_bytes) const {
   DevicePlan made;
   if (on_gpu()) {
-    made.cuda = gpu::make_plan(structure, scalar_bytes, device_.index, options_.allocator);
+    made.cuda = with_threads(
+        [&] { return gpu::make_plan(structure, scalar_bytes, device_.index, options_.allocator); });
     made.peak_bytes = gpu::peak_bytes(*made.cuda);
   } else {
     made.cpu = cpu::make_plan(structure, scalar_bytes, options_.threads);
@@ -59,8 +60,10 @@ PivotedPlan Analyzed::pivoted_plan(int scalar_bytes, bool two_sided) const {
   PivotedPlan& kept = pivoted_plans_.at(two_sided ? 1 : 0).at(scalar_bytes / 8);
   if (kept.cpu || kept.cuda) return kept;
   if (on_gpu()) {
-    kept.cuda = gpu::make_pivoted_plan(structure_, scalar_bytes, two_sided, device_.index,
-                                       options_.allocator);
+    kept.cuda = with_threads([&] {
+      return gpu::make_pivoted_plan(structure_, scalar_bytes, two_sided, device_.index,
+                                    options_.allocator);
+    });
     kept.peak_bytes = gpu::peak_bytes(*kept.cuda);
   } else {
     kept.cpu = cpu::make_pivoted_plan(structure_, scalar_bytes, two_sided, options_.threads);
@@ -72,8 +75,10 @@ PivotedPlan Analyzed::pivoted_plan(int scalar_bytes, bool two_sided) const {
 const MatrixMap& Analyzed::matrix_map(Stream stream) const {
   const std::scoped_lock lock(mutex_);
   if (!matrix_map_) {
-    matrix_map_ = std::make_shared<MatrixMap>(*structure_, matching_, options_.pivot_signs,
-                                              Work{algebra_.get(), false, stream});
+    matrix_map_ = with_threads([&] {
+      return std::make_shared<MatrixMap>(*structure_, matching_, options_.pivot_signs,
+                                         Work{algebra_.get(), false, stream});
+    });
   }
   return *matrix_map_;
 }

@@ -1,6 +1,8 @@
 /// What an `Analysis` shares: the structure, the device, and the plans that factors have asked for.
 #pragma once
 
+#include <tbb/task_arena.h>
+
 #include <array>
 #include <memory>
 #include <mutex>
@@ -87,6 +89,13 @@ class Analyzed {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Report& report() const { return report_; }
 
+  /// Runs host work in an arena of the analysis's threads. The calling thread takes the slot that a
+  /// new arena keeps for it, so CUDA's current device stays the caller's.
+  template <class Job>
+  auto with_threads(const Job& job) const {
+    return tbb::task_arena(threads_).execute(job);
+  }
+
   /// Writes the fields that follow from the structure and a factor's kind.
   void describe(Kind kind, Report& report) const;
   [[nodiscard]] bool factors_in_single(ScalarKind scalar) const;
@@ -109,6 +118,9 @@ class Analyzed {
 
  private:
   OrderedStructure order(const PatternView& pattern, HostValues values);
+  [[nodiscard]] bool expects_fused() const {
+    return size() == 0 || (expected_kind_ == Kind::spd && fuses(scalar_));
+  }
   [[nodiscard]] Offset expected_bytes() const;
   [[nodiscard]] DevicePlan make_plan(const std::shared_ptr<const Structure>& structure,
                                      int scalar_bytes) const;
@@ -117,6 +129,7 @@ class Analyzed {
   Options options_;
   Offset stored_entries_;
   int base_;
+  int threads_ = 1;
   ScalarKind scalar_;
   Device device_;
   Kind expected_kind_ = Kind::spd;

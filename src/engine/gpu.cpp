@@ -2,6 +2,7 @@
 
 #include "base/message.hpp"
 #include "base/scalar.hpp"
+#include "cuda/transfer.hpp"
 #include "sunder/errors.hpp"
 
 namespace sunder::engine::gpu {
@@ -41,6 +42,10 @@ int device_holding(const void* array, std::string_view name) {
 
 void download(void* packed, const void* array, std::size_t pitch, Runs runs, Stream stream) {
   cuda::copy_and_wait(packed, runs.bytes, array, pitch, runs.bytes, runs.count, stream);
+}
+
+void receive(void* host, const void* array, Offset bytes, Stream stream) {
+  cuda::receive(host, array, bytes, stream);
 }
 
 void upload(void* array, std::size_t pitch, const void* packed, Runs runs, Stream stream) {
@@ -104,6 +109,10 @@ int device_holding(const void* /*array*/, std::string_view name) {
 
 void download(void* /*packed*/, const void* /*array*/, std::size_t /*pitch*/, Runs /*runs*/,
               Stream /*stream*/) {
+  refuse();
+}
+
+void receive(void* /*host*/, const void* /*array*/, Offset /*bytes*/, Stream /*stream*/) {
   refuse();
 }
 

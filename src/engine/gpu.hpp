@@ -34,6 +34,8 @@ struct Runs {
 /// `stream`. The runs of `packed` touch. Either array may be in either memory.
 void download(void* packed, const void* array, std::size_t pitch, Runs runs, Stream stream);
 void upload(void* array, std::size_t pitch, const void* packed, Runs runs, Stream stream);
+/// A download of one run from the device, with the threads of the current arena.
+void receive(void* host, const void* array, Offset bytes, Stream stream);
 
 std::shared_ptr<const cuda::Plan> make_plan(const std::shared_ptr<const Structure>& structure,
                                             int scalar_bytes, int device,

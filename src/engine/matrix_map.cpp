@@ -1,9 +1,9 @@
 #include "engine/matrix_map.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "base/buffer.hpp"
+#include "sparse/graph.hpp"
+#include "sparse/parallel.hpp"
 
 namespace sunder::engine {
 namespace {
@@ -19,7 +19,7 @@ struct HostRows {
   void locate_entries(const FrontTree& tree, const EntryMap& map) {
     entry_rows.resize(map.positions.size());
     entry_columns.resize(map.positions.size());
-    for (Index f = 0; f < tree.fronts(); ++f) {
+    for_each_index(tree.fronts(), std::ssize(map.positions), [&](Index f) {
       const Index first = tree.first_pivot[f];
       const Index pivots = tree.pivots(f);
       const std::span<const Index> border = tree.border(f);
@@ -30,29 +30,21 @@ struct HostRows {
           entry_columns[e] = column;
         }
       }
-    }
+    });
   }
 
-  /// Entries come by columns with rising rows, so rows filled from their ends come out sorted.
+  /// Entries come by columns with rising rows, so each row comes out sorted.
   void sort_into_rows(Index n) {
     const Offset entries = std::ssize(entry_rows);
-    row_start.assign(n + 1, 0);
-    for (Offset e = 0; e < entries; ++e) {
-      ++row_start[entry_rows[e]];
-      if (entry_rows[e] != entry_columns[e]) ++row_start[entry_columns[e]];
-    }
-    std::partial_sum(row_start.begin(), row_start.end(), row_start.begin());
-    columns.resize(row_start.back());
-    slots.resize(row_start.back());
-    const auto place = [&](Index row, Index column, Offset slot) {
-      const Offset at = --row_start[row];
-      columns[at] = column;
-      slots[at] = slot;
+    const auto by_row = [&](Offset e, const auto& emit) {
+      emit(entry_rows[e], 2 * e);
+      if (entry_rows[e] != entry_columns[e]) emit(entry_columns[e], 2 * e + 1);
     };
-    for (Offset e = entries - 1; e >= 0; --e) {
-      place(entry_rows[e], entry_columns[e], 2 * e);
-      if (entry_rows[e] != entry_columns[e]) place(entry_columns[e], entry_rows[e], 2 * e + 1);
-    }
+    row_start = sort_into_buckets(n, entries, 2 * entries, by_row, slots);
+    columns.resize(slots.size());
+    for_each_index(row_start.back(), row_start.back(), [&](Offset at) {
+      columns[at] = (slots[at] % 2 == 0 ? entry_columns : entry_rows)[slots[at] / 2];
+    });
   }
 
   void cut_long_rows() {
@@ -68,22 +60,16 @@ struct HostRows {
 
   Buffer<Index> entry_rows;
   Buffer<Index> entry_columns;
-  std::vector<Offset> row_start;
+  Buffer<Offset> row_start;
   Buffer<Index> columns;
   Buffer<Offset> slots;
   std::vector<Offset> part_begin;
   std::vector<Offset> part_end;
 };
 
-std::vector<Index> inverted(const std::vector<Index>& order) {
-  std::vector<Index> place(order.size());
-  for (Index k = 0; k < std::ssize(order); ++k) place[order[k]] = k;
-  return place;
-}
-
 /// `values[places[k]]` for each k, or nothing if there are no values.
 template <class T>
-std::vector<T> picked(const std::vector<T>& values, const std::vector<Index>& places) {
+std::vector<T> picked(std::span<const T> values, const std::vector<Index>& places) {
   std::vector<T> result(values.empty() ? 0 : places.size());
   for (std::size_t k = 0; k < result.size(); ++k) result[k] = values[places[k]];
   return result;
@@ -107,21 +93,23 @@ MatrixMap::MatrixMap(const Structure& structure, const MatchedPivots& matching,
   const FrontTree& tree = structure.tree;
   const EntryMap& map = structure.entries;
   const HostRows rows(structure);
-  const std::vector<Index> pivot_of_row = inverted(tree.order);
-  const std::vector<Index> pivot_of_column = inverted(matching.column_order);
-  const std::vector<Index> column_of_row = picked(pivot_of_column, tree.order);
-  const std::vector<Index> row_of_column = inverted(column_of_row);
-  const std::vector<std::int8_t> signs_by_pivot = picked(signs, tree.order);
+  const Buffer<Index> pivot_of_row = inverse(tree.order);
+  const Buffer<Index> pivot_of_column = inverse(matching.column_order);
+  const std::vector<Index> column_of_row = picked<Index>(pivot_of_column, tree.order);
+  const Buffer<Index> row_of_column = inverse(column_of_row);
+  const std::vector<std::int8_t> signs_by_pivot = picked<std::int8_t>(signs, tree.order);
   std::vector<Offset> diagonal_slots = matching.diagonal_places;
   if (diagonal_slots.empty()) {
-    for (Index k = 0; k < tree.size(); ++k) diagonal_slots.push_back(2 * map.column_start[k]);
+    diagonal_slots.resize(tree.size());
+    for (Index k = 0; k < tree.size(); ++k) diagonal_slots[k] = 2 * map.column_start[k];
   }
   parity = parity_of(column_of_row);
 
   block_ = work.lasting("the pattern", [&](Carver& carver) {
     const auto copy = [&]<class T, class From>(const std::vector<T, From>& array) -> const T* {
       T* const to = array.empty() ? nullptr : carver.take<T>(std::ssize(array));
-      if (to != nullptr) work.copy(to, array.data(), std::ssize(array));
+      if (to != nullptr)
+        work.algebra->send(to, array.data(), array.size() * sizeof(T), work.stream);
       return to;
     };
     pattern = {.size = tree.size(),
@@ -149,7 +137,6 @@ MatrixMap::MatrixMap(const Structure& structure, const MatchedPivots& matching,
     pivot_signs = copy(signs_by_pivot);
   });
   if (pivot_of_column.empty()) pattern.pivot_of_column = pattern.pivot_of_row;
-  work.algebra->wait(work.stream);
 }
 
 Offset MatrixMap::bytes(const Structure& structure) {

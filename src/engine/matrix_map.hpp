@@ -10,7 +10,8 @@ namespace sunder::engine {
 
 class MatrixMap {
  public:
-  /// `signs` are `Options::pivot_signs`. The map is ready for any stream when this returns.
+  /// `signs` are `Options::pivot_signs`. It uses the threads of the current arena, and the map is
+  /// ready for any stream when it returns.
   MatrixMap(const Structure& structure, const MatchedPivots& matching,
             const std::vector<std::int8_t>& signs, const Work& work);
 

@@ -3,7 +3,6 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "engine/structure_pivoted_columns.hpp"
@@ -52,12 +51,9 @@ std::optional<LevelMatrix> levels_to_match(const SortedPattern& sorted, HostValu
   return std::nullopt;
 }
 
-/// The largest exponent whose power of two, and its reciprocal, the scalar type holds.
-int exponent_limit(HostValues values) {
-  const bool single = std::holds_alternative<const float*>(values) ||
-                      std::holds_alternative<const std::complex<float>*>(values);
-  return single ? 1 - std::numeric_limits<float>::min_exponent
-                : 1 - std::numeric_limits<double>::min_exponent;
+bool is_single(HostValues values) {
+  return std::holds_alternative<const float*>(values) ||
+         std::holds_alternative<const std::complex<float>*>(values);
 }
 
 /// What the later steps need of a matching, in the caller's numbering.
@@ -72,8 +68,8 @@ Matched match(const LevelMatrix& levels, HostValues values, Form form, bool may_
   RowMatching matching = maximum_product_matching(levels);
   Matched matched;
   if (!std::holds_alternative<std::monostate>(values)) {
-    matched.exponents =
-        exponents_of(levels, matching.scaling, form != Form::general, exponent_limit(values));
+    matched.exponents = exponents_of(levels, matching.scaling, form != Form::general,
+                                     exponent_limit(is_single(values)));
   }
   if (form == Form::general) {
     if (!std::ranges::is_sorted(matching.columns)) matched.columns = std::move(matching.columns);

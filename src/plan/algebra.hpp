@@ -38,7 +38,10 @@ class Algebra {
   virtual void clear(void* block, Offset bytes, Stream stream) const = 0;
   /// To the device, from it or from pageable host memory, which may be reused at once.
   virtual void copy(void* to, const void* from, Offset bytes, Stream stream) const = 0;
-  /// From the device to the host. This and `wait` alone wait for the stream.
+  /// From the host, with the threads of the current arena. This and the next two alone wait for the
+  /// stream.
+  virtual void send(void* to, const void* host, Offset bytes, Stream stream) const = 0;
+  /// From the device to the host.
   virtual void fetch(void* host, const void* from, Offset bytes, Stream stream) const = 0;
   virtual void wait(Stream stream) const = 0;
 

@@ -1,6 +1,7 @@
 /// From the dual variables of a matching to scalings by powers of two, which round nothing.
 #pragma once
 
+#include <cfloat>
 #include <vector>
 
 #include "scale/levels.hpp"
@@ -12,6 +13,9 @@ struct Exponents {
   std::vector<int> rows;
   std::vector<int> columns;
 };
+
+/// The largest exponent whose power of two, and its reciprocal, the precision holds.
+inline int exponent_limit(bool single) { return 1 - (single ? FLT_MIN_EXP : DBL_MIN_EXP); }
 
 /// An entry that `scaling` brings to level 0 comes within a factor of about 2 of 1. If `symmetric`,
 /// rows and columns both take the geometric mean of the two scalings, after Duff and Pralet.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/meter.hpp"
+#include "sparse/parallel.hpp"
 
 namespace sunder {
 namespace {
@@ -74,19 +75,17 @@ class Matcher {
 
   /// These two bring the least slack of each row, or of each column, to 0.
   void scale_rows() {
-    for (Index i = 0; i < n_; ++i) {
+    for_each_index(n_, matrix_.start.back(), [&](Index i) {
       Level least = far;
       for (const auto entry : matrix_.row(i)) least = std::min(least, slack(i, entry));
       if (least != far) row_scaling_[i] += least;
-    }
+    });
   }
   void scale_columns() {
     Buffer<Level> least(n_, far);
-    for (Index i = 0; i < n_; ++i) {
-      for (const auto entry : matrix_.row(i)) {
-        least[entry.column] = std::min(least[entry.column], slack(i, entry));
-      }
-    }
+    for_each_index(n_, matrix_.start.back(), [&](Index i) {
+      for (const auto entry : matrix_.row(i)) lower_shared(least[entry.column], slack(i, entry));
+    });
     for (Index j = 0; j < n_; ++j) {
       if (least[j] != far) columns_[j].scaling += least[j];
     }
@@ -94,10 +93,10 @@ class Matcher {
 
   /// Entries without slack: those of the diagonal, and then the first free one of each row.
   void match_greedily() {
-    for (Index i = 0; i < n_; ++i) {
+    for_each_index(n_, matrix_.start.back(), [&](Index i) {
       const LevelMatrix::Entry* diagonal = matrix_.find(i, i);
       if (diagonal != nullptr && !is_dense(i) && slack(i, *diagonal) == 0) match(i, i);
-    }
+    });
     for (Index i = 0; i < n_; ++i) {
       if (column_of_[i] != none || is_dense(i)) continue;
       for (const auto entry : matrix_.row(i)) {

@@ -1,6 +1,8 @@
 #include "scale/pairs.hpp"
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 #include <utility>
 
 #include "scale/weak_diagonal.hpp"
@@ -23,22 +25,6 @@ double overlap(const LevelMatrix& matrix, Index one, Index other) {
   return static_cast<double>(shared) / static_cast<double>(left.size() + right.size() - shared);
 }
 
-/// Link k joins member k of a cycle to the next. Takes the links of most worth that share no
-/// member, out of `count` in a row from `first`, and returns their worth.
-double choose_links(std::span<const double> worth, std::size_t first, std::size_t count,
-                    std::vector<std::size_t>& taken) {
-  // best[k + 1] is the most that the first k links give.
-  std::vector<double> best(count + 2, 0);
-  for (std::size_t k = 0; k < count; ++k) {
-    best[k + 2] = std::max(best[k + 1], best[k] + worth[first + k]);
-  }
-  taken.clear();
-  for (std::size_t k = count + 1; k >= 2; --k) {
-    if (best[k] > best[k - 1]) taken.push_back(first + k-- - 2);
-  }
-  return best.back();
-}
-
 class Pairer {
  public:
   Pairer(const LevelMatrix& matrix, const LevelScaling& scaling)
@@ -51,7 +37,7 @@ class Pairer {
       worth_[k] = link_worth(cycle[k], cycle[(k + 1) % length], length);
     }
     // The first link and the last share a member, so one of them is left out.
-    if (choose_links(worth_, 0, length - 1, taken_) < choose_links(worth_, 1, length - 1, other_)) {
+    if (choose_links(0, length - 1, taken_) < choose_links(1, length - 1, other_)) {
       taken_.swap(other_);
     }
     for (const std::size_t k : taken_) {
@@ -68,6 +54,20 @@ class Pairer {
   }
 
  private:
+  /// Link k joins member k of a cycle to the next. Takes the links of most worth that share no
+  /// member, out of `count` in a row from `first`, and returns their worth.
+  double choose_links(std::size_t first, std::size_t count, std::vector<std::size_t>& taken) {
+    best_.assign(count + 2, 0);
+    for (std::size_t k = 0; k < count; ++k) {
+      best_[k + 2] = std::max(best_[k + 1], best_[k] + worth_[first + k]);
+    }
+    taken.clear();
+    for (std::size_t k = count + 1; k >= 2; --k) {
+      if (best_[k] > best_[k - 1]) taken.push_back(first + k-- - 2);
+    }
+    return best_.back();
+  }
+
   [[nodiscard]] Offset degree(Index i) const {
     return std::ssize(matrix_.row(i)) - (matrix_.find(i, i) == nullptr ? 0 : 1);
   }
@@ -88,6 +88,8 @@ class Pairer {
   const LevelMatrix& matrix_;
   const LevelScaling& scaling_;
   std::vector<double> worth_;
+  /// Element k + 1 is the most that the first k links give.
+  std::vector<double> best_;
   std::vector<std::size_t> taken_;
   std::vector<std::size_t> other_;
 };
@@ -102,16 +104,22 @@ bool Pairs::empty() const {
 Pairs find_pairs(const LevelMatrix& matrix, const RowMatching& matching) {
   Pairs pairs = {Order(matrix.size(), none), Order(matrix.size(), none)};
   std::vector<bool> seen(matrix.size(), false);
-  std::vector<Index> cycle;
-  Pairer pairer(matrix, matching.scaling);
+  std::vector<Index> members;
+  std::vector<Index> cycle_start = {0};
   for (Index first = 0; first < matrix.size(); ++first) {
-    cycle.clear();
+    if (seen[first] || matching.columns[first] == first) continue;
     for (Index i = first; !seen[i]; i = matching.columns[i]) {
       seen[i] = true;
-      cycle.push_back(i);
+      members.push_back(i);
     }
-    if (cycle.size() > 1) pairer.cut(cycle, pairs);
+    cycle_start.push_back(static_cast<Index>(members.size()));
   }
+  for_pieces(std::ssize(cycle_start) - 1, matrix.start.back(), [&](Offset begin, Offset end) {
+    Pairer pairer(matrix, matching.scaling);
+    for (Offset k = begin; k < end; ++k) {
+      pairer.cut({members.data() + cycle_start[k], members.data() + cycle_start[k + 1]}, pairs);
+    }
+  });
   return pairs;
 }
 
@@ -126,27 +134,40 @@ PairedGraph::PairedGraph(const Graph& whole, const Pairs& pairs) : pairs_(pairs)
     graph_.weights.push_back(mates[i] == none ? 1 : 2);
   }
 
-  // Each vertex enters itself in the lists of its neighbours, which therefore rise.
   const auto size = static_cast<Index>(leaders_.size());
-  const auto for_each_arc = [&](const auto& body) {
-    std::vector<Index> last_entered(size, none);
-    for (Index vertex = 0; vertex < size; ++vertex) {
-      last_entered[vertex] = vertex;
-      for (const Index i : {leaders_[vertex], mates[leaders_[vertex]]}) {
-        if (i == none) continue;
-        for (const Index j : whole.neighbours(i)) {
-          if (std::exchange(last_entered[vertex_of[j]], vertex) != vertex)
-            body(vertex_of[j], vertex);
-        }
-      }
-    }
+  const auto list_of = [&](Index row) {
+    return row == none ? std::span<const Index>() : whole.neighbours(row);
   };
-  std::vector<Offset> next(size, 0);
-  for_each_arc([&](Index from, Index /*to*/) { ++next[from]; });
-  graph_.start = list_starts(size, size, [&](Index vertex) { return next[vertex]; });
+  const Buffer<Offset> room = list_starts(size, size, [&](Index vertex) {
+    return std::ssize(list_of(leaders_[vertex])) + std::ssize(list_of(mates[leaders_[vertex]]));
+  });
+  Buffer<Index> lists(room.back());
+  Buffer<Index> length(size);
+  for_pieces(size, whole.volume(), [&](Index begin, Index end) {
+    std::vector<Index> rows;
+    // Vertices rise with their leaders, so only those reached through a mate need sorting.
+    std::array<std::vector<Index>, 2> reached;
+    for (Index vertex = begin; vertex < end; ++vertex) {
+      rows.clear();
+      std::ranges::set_union(list_of(leaders_[vertex]), list_of(mates[leaders_[vertex]]),
+                             std::back_inserter(rows));
+      for (std::vector<Index>& vertices : reached) vertices.clear();
+      for (const Index row : rows) {
+        const Index other = vertex_of[row];
+        if (other != vertex) reached[leaders_[other] == row ? 0 : 1].push_back(other);
+      }
+      std::ranges::sort(reached[1]);
+      Index* const list = lists.data() + room[vertex];
+      length[vertex] =
+          static_cast<Index>(std::ranges::set_union(reached[0], reached[1], list).out - list);
+    }
+  });
+  graph_.start = list_starts(size, size, [&](Index vertex) { return length[vertex]; });
   graph_.adjacent.resize(graph_.arcs());
-  next.assign(graph_.start.begin(), graph_.start.end());
-  for_each_arc([&](Index from, Index to) { graph_.adjacent[next[from]++] = to; });
+  for_each_index(size, graph_.volume(), [&](Index vertex) {
+    std::copy_n(lists.data() + room[vertex], length[vertex],
+                graph_.adjacent.data() + graph_.start[vertex]);
+  });
 }
 
 Order PairedGraph::expanded(std::span<const Index> order) const {

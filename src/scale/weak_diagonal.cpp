@@ -1,7 +1,6 @@
 #include "scale/weak_diagonal.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <limits>
 #include <optional>
 
@@ -31,10 +30,7 @@ LevelScaling largest_levels(const LevelMatrix& matrix, const LevelScaling& scali
     for (const auto [j, level] : matrix.row(i)) {
       const Level scaled = level + scaling.rows[i] + scaling.columns[j];
       in_row = std::max(in_row, scaled);
-      const std::atomic_ref in_column(largest.columns[j]);
-      for (Level seen = in_column;
-           seen < scaled && !in_column.compare_exchange_weak(seen, scaled);) {
-      }
+      raise_shared(largest.columns[j], scaled);
     }
     largest.rows[i] = in_row;
   });

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <utility>
 
 #include "base/buffer.hpp"
@@ -39,6 +40,28 @@ void for_each_index(Count count, Offset work, const Body& body) {
   for_pieces(count, work, [&](Count begin, Count end) {
     for (Count i = begin; i < end; ++i) body(i);
   });
+}
+
+inline void copy_bytes(void* to, const void* from, Offset bytes) {
+  for_pieces(bytes, bytes / 8, [&](Offset begin, Offset end) {
+    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin,
+                end - begin);
+  });
+}
+
+/// Lowers an integer that other threads may be lowering too; `raise_shared` is the reverse.
+template <class Integer>
+void lower_shared(Integer& shared, Integer value) {
+  const std::atomic_ref least(shared);
+  for (Integer seen = least; value < seen && !least.compare_exchange_weak(seen, value);) {
+  }
+}
+
+template <class Integer>
+void raise_shared(Integer& shared, Integer value) {
+  const std::atomic_ref most(shared);
+  for (Integer seen = most; value > seen && !most.compare_exchange_weak(seen, value);) {
+  }
 }
 
 /// The sum of the integers `term(i)` over [0, count).
