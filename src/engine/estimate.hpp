@@ -7,10 +7,6 @@
 namespace sunder::engine {
 
 /// The exponents of R and C, on the host. Empty stands for zeros.
-struct Exponents {
-  std::vector<int> rows;
-  std::vector<int> columns;
-};
 Exponents own_scaling(const ScaledFactor& factor, const Work& work);
 Exponents diagonal_scaling(const Matrix& matrix, const Work& work);
 

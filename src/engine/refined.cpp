@@ -8,6 +8,7 @@
 #include "engine/caller_array.hpp"
 #include "engine/estimate.hpp"
 #include "engine/faults.hpp"
+#include "engine/rescale.hpp"
 #include "engine/staging.hpp"
 #include "sunder/errors.hpp"
 
@@ -17,10 +18,13 @@ namespace {
 constexpr const char* overflow_message =
     "the factorization overflowed; a larger pivot_threshold or equilibration may prevent it";
 
+/// Below this growth, a matrix that looks singular would look so to any other choice of pivots.
+constexpr double harmless_growth = 100;
+
 }  // namespace
 
 double suspect_pivot(Index n, double epsilon) {
-  return std::min(100.0 * n * epsilon, std::sqrt(epsilon));
+  return std::min(std::max(100.0 * n, 1e6) * epsilon, std::sqrt(epsilon));
 }
 
 std::string singular_warning(double condition) {
@@ -60,12 +64,11 @@ MatrixFindings Refined::load(const void* values, Memory memory, double shift, St
 bool Refined::factor(Kind kind, Stream stream) {
   const Work work = work_on(stream);
   run({kind, analyzed_->factors_in_single(scalar_)}, work);
-  if (is_mixed(factor_->recipe()) &&
-      (!factor_->outcome().regular() || singular_to_rounding(work))) {
-    run({kind, false}, work);
-  }
-  if (kind == Kind::spd && options().kind == Kind::automatic &&
-      (factor_->outcome().fault || singular_to_rounding(work))) {
+  if (is_mixed(factor_->recipe()) && (grew() || looks_singular(work))) run({kind, false}, work);
+  if (kind != Kind::spd) {
+    mend(work);
+  } else if (options().kind == Kind::automatic &&
+             (factor_->outcome().fault || singular_to_rounding(work))) {
     return false;
   }
   settle(false, work);
@@ -88,25 +91,58 @@ void Refined::run(Recipe recipe, const Work& work) {
   }
   analyzed_->describe(recipe.kind, report_);
   report_.precision = precision_of(recipe);
-  factor_->factor(false, work);
+  factor_->factor(false, work, reserves_.scaling);
   report_.peak_bytes = matrix_bytes() + factor_->bytes();
 }
 
-/// The estimator runs only if a pivot is suspect.
+/// Refinement repairs a solution, but not the determinant, the inertia or the rank. So a factor
+/// that cannot be trusted for those is made again, unless the options ask for the diagonal as it
+/// is.
+void Refined::mend(const Work& work) {
+  if (options().static_pivot > 0 || options().pivot_threshold == 0) return;
+  Recipe recipe = factor_->recipe();
+  if (options().matching != Switch::off && options().equilibrate != Switch::off &&
+      looks_singular(work)) {
+    reserves_.scaling = better_scaling(*factor_, work);
+    if (!reserves_.scaling.rows.empty()) run(recipe, work);
+  }
+  const bool in_doubt =
+      (options().allow_singular || factor_->outcome().summary.largest > harmless_growth) &&
+      looks_singular(work);
+  if (grew() || in_doubt) {
+    recipe.strict = true;
+    run(recipe, work);
+  }
+}
+
+/// Whether the pivots have lost half their digits: no entry of the equilibrated matrix is above 2.
+bool Refined::grew() const {
+  const PivotSummary& summary = factor_->outcome().summary;
+  return !factor_->recipe().cholesky() &&
+         (summary.not_finite != 0 || summary.largest * std::sqrt(factor_->recipe().epsilon()) > 1);
+}
+
+bool Refined::looks_singular(const Work& work) {
+  return !factor_->outcome().regular() || singular_to_rounding(work);
+}
+
+/// The estimator runs only if a pivot is suspect, or if a more precise factor is to be had.
 bool Refined::singular_to_rounding(const Work& work) {
   const PivotSummary& summary = factor_->outcome().summary;
   const double epsilon = std::max(factor_->recipe().epsilon(), answer_epsilon());
-  if (summary.smallest > suspect_pivot(matrix_.size(), epsilon) * std::max(summary.largest, 1.0)) {
-    return false;
-  }
+  const double growth = std::max(summary.largest, 1.0);
+  const bool mixed = is_mixed(factor_->recipe());
+  if (!mixed && summary.smallest > suspect_pivot(matrix_.size(), epsilon) * growth) return false;
   if (!reserves_.condition)
     reserves_.condition = estimate_condition(*factor_, work, own_scaling(*factor_, work));
-  return !(*reserves_.condition * epsilon < 1);
+  // A factor is that of a matrix about `growth` roundings away, and so is the estimate.
+  return !(*reserves_.condition * epsilon * (mixed ? 4 * growth : 1) < 1);
 }
 
 void Refined::forget_numbers() {
   known_to_have_failed_ = true;
   reserves_.condition.reset();
+  reserves_.scaling = {};
   reserves_.wider.reset();
   reserves_.stricter.reset();
 }
@@ -147,9 +183,16 @@ void Refined::write_report(const Work& work) {
         message("static_pivot changed ", summary.perturbed,
                 " of the pivots, so the inertia and the determinant are those of another matrix"));
   }
-  if (summary.zero != 0) {
+  if (grew() && options().static_pivot == 0) {
     report_.warnings.push_back(
-        message("the matrix is singular: its rank is ", *report_.rank, " of ", matrix_.size()));
+        message(std::scientific, std::setprecision(1), "the pivots grew by ", summary.largest,
+                ", so the determinant, the inertia and the rank may be wrong"));
+  }
+  if (summary.zero != 0) {
+    const bool sure = summary.smallest > suspect_pivot(matrix_.size(), factor_->recipe().epsilon());
+    report_.warnings.push_back(message("the matrix is singular: its rank is ",
+                                       sure ? "" : "at most ", *report_.rank, " of ",
+                                       matrix_.size()));
   } else if (singular_to_rounding(work)) {
     report_.warnings.push_back(singular_warning(*reserves_.condition));
   }

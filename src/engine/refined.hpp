@@ -52,6 +52,8 @@ class Refined {
     std::mutex mutex;
     /// Of the equilibrated matrix.
     std::optional<double> condition;
+    /// Of a matching of the current values, if the factorization needed one.
+    Exponents scaling;
     std::unique_ptr<ScaledFactor> wider;
     std::unique_ptr<ScaledFactor> stricter;
   };
@@ -68,6 +70,9 @@ class Refined {
   [[nodiscard]] bool has_inertia() const;
 
   void run(Recipe recipe, const Work& work);
+  void mend(const Work& work);
+  [[nodiscard]] bool grew() const;
+  [[nodiscard]] bool looks_singular(const Work& work);
   [[nodiscard]] bool singular_to_rounding(const Work& work);
   void forget_numbers();
   void settle(bool deferred, const Work& work) const;

@@ -165,7 +165,7 @@ class Refined::Solve {
       recipe.single = false;
       attempt(reserve(reserves_.wider, recipe), Corrections::direct);
     }
-    if (!recipe.cholesky() && stalled()) {
+    if (!recipe.cholesky() && !recipe.strict && stalled()) {
       recipe.strict = true;
       attempt(reserve(reserves_.stricter, recipe), Corrections::direct);
     }
@@ -179,7 +179,7 @@ class Refined::Solve {
       const Offset held = owner_.matrix_bytes() + factor_.bytes() +
                           (reserves_.wider ? reserves_.wider->bytes() : 0);
       auto made = std::make_unique<ScaledFactor>(owner_.matrix_, recipe, held, work_);
-      made->factor(false, work_);
+      made->factor(false, work_, reserves_.scaling);
       kept = std::move(made);
     }
     return kept->outcome().regular() ? kept.get() : nullptr;

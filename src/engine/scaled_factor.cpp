@@ -65,9 +65,9 @@ void ScaledFactor::take_arrays(bool copies_matrix, const Work& work) {
   });
 }
 
-void ScaledFactor::factor(bool deferred, const Work& work) {
+void ScaledFactor::factor(bool deferred, const Work& work, const Exponents& start) {
   const MatrixPattern& pattern = matrix_.pattern();
-  equilibrate(work);
+  equilibrate(start, work);
   const bool hermitian = recipe_.cholesky() || recipe_.kind == Kind::hermitian;
   work.run(ScaleEntries{pattern, matrix_.values(), scaling_, hermitian, lower_, upper_},
            pattern.entries);
@@ -89,24 +89,23 @@ ScaledFactor::Outcome ScaledFactor::current_outcome(const Work& work) const {
   return outcome_of({work.fetch(pivots_.summary), {}}, work);
 }
 
-int ScaledFactor::candidates() const {
-  const bool from_matching = matrix_.map().row_exponents != nullptr && !recipe_.strict &&
-                             !recipe_.cholesky() &&
-                             matrix_.analyzed().options().equilibrate != Switch::off;
-  return from_matching ? 2 : 1;
-}
-
-void ScaledFactor::equilibrate(const Work& work) const {
+void ScaledFactor::equilibrate(const Exponents& start, const Work& work) {
   const MatrixPattern& pattern = matrix_.pattern();
   const Offset n = pattern.size;
-  const int count = candidates();
+  const bool given = !start.rows.empty();
+  const bool from_analysis = matrix_.map().row_exponents != nullptr && !recipe_.strict &&
+                             !recipe_.cholesky() &&
+                             matrix_.analyzed().options().equilibrate != Switch::off;
+  const int count = candidates_ = given || from_analysis ? 2 : 1;
   work.clear(scaling_.findings);
   work.clear(scaling_.largest, count * n);
   work.clear(scaling_.rows, count * n);
   if (recipe_.two_sided()) work.clear(scaling_.columns, count * n);
   if (count == 2) {
-    work.copy(scaling_.rows, matrix_.map().row_exponents, n);
-    if (recipe_.two_sided()) work.copy(scaling_.columns, matrix_.map().column_exponents, n);
+    work.copy(scaling_.rows, given ? start.rows.data() : matrix_.map().row_exponents, n);
+    if (recipe_.two_sided()) {
+      work.copy(scaling_.columns, given ? start.columns.data() : matrix_.map().column_exponents, n);
+    }
   }
 
   const auto round = [&](ScalingRound kind, int number) {

@@ -5,6 +5,7 @@
 
 #include "engine/matrix.hpp"
 #include "engine/triangles.hpp"
+#include "scale/exponents.hpp"
 
 namespace sunder::engine {
 
@@ -12,7 +13,7 @@ struct Recipe {
   /// Never `automatic`.
   Kind kind = Kind::general;
   bool single = false;
-  /// The strictest threshold, no static pivots, and a scaling that owes nothing to the matching.
+  /// The strictest threshold, no static pivots, and nothing of the analysis's scaling.
   bool strict = false;
 
   [[nodiscard]] bool cholesky() const { return kind == Kind::spd; }
@@ -32,8 +33,9 @@ class ScaledFactor {
   /// What one holds before any pivot is delayed.
   static Offset planned_bytes(const Analyzed& analyzed, Recipe recipe, bool complex);
 
-  /// Equilibrates and factors. Unless `deferred`, it waits, and `outcome` is then current.
-  void factor(bool deferred, const Work& work);
+  /// Equilibrates and factors. Unless `deferred`, it waits, and `outcome` is then current. A
+  /// `start` that is not empty takes the place of the scaling that the analysis found.
+  void factor(bool deferred, const Work& work, const Exponents& start = {});
 
   struct Outcome {
     /// Of M.
@@ -60,13 +62,13 @@ class ScaledFactor {
   /// On the device. Exponents go by the analysis's numbers, and the rest by the final order.
   [[nodiscard]] const Pivots& pivots() const { return pivots_; }
   [[nodiscard]] const Scaling& scaling() const { return scaling_; }
-  [[nodiscard]] int candidates() const;
+  [[nodiscard]] int candidates() const { return candidates_; }
   /// The number that the caller knows each pivot by.
   [[nodiscard]] const Index* numbers() const { return numbers_; }
 
  private:
   void take_arrays(bool copies_matrix, const Work& work);
-  void equilibrate(const Work& work) const;
+  void equilibrate(const Exponents& start, const Work& work);
   [[nodiscard]] PivotRules rules() const;
   [[nodiscard]] Outcome outcome_of(const Elimination& elimination, const Work& work) const;
 
@@ -74,6 +76,7 @@ class ScaledFactor {
   Recipe recipe_;
   Offset held_ = 0;
   Scaling scaling_ = {};
+  int candidates_ = 1;
   Columns lower_;
   Columns upper_;
   Index* numbers_ = nullptr;

@@ -1,0 +1,12 @@
+/// A second opinion on a matrix that looks singular. Rounds of equilibration can settle far from
+/// the best scaling, which only a matching of the current values finds.
+#pragma once
+
+#include "engine/scaled_factor.hpp"
+
+namespace sunder::engine {
+
+/// The scaling of such a matching, made on the host. Empty if the factor's own is about as good.
+Exponents better_scaling(const ScaledFactor& factor, const Work& work);
+
+}  // namespace sunder::engine
