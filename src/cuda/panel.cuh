@@ -157,32 +157,27 @@ __device__ __forceinline__ void set_identity(Team team, SharedRows<T> x) {
   team.sync();
 }
 
-/// Multiplying by an inverse can raise a sweep's backward error by ‖|L⁻¹||L|‖∞, which no symmetric
-/// scaling of the matrix changes. A diagonal tile above this value is solved by substitution.
-inline constexpr int inverse_condition_limit = 256;
+/// Multiplying by an inverse raises a sweep's backward error by about the largest row of |L⁻¹||L|,
+/// with each sum taken as a root of squares, as independent errors add. No symmetric scaling of the
+/// matrix changes that. A diagonal tile above this value is solved by substitution.
+inline constexpr int inverse_condition_limit = 16;
 
 /// Stores L⁻¹, given `x` = L⁻ᴴ, or L itself if that is ill conditioned. `row_sums` is scratch.
 template <class T>
 __device__ __forceinline__ void store_inverse(Team team, SharedRows<T> x, const Triangle<T>& l,
                                               RealPart<T>* row_sums, StoredInverse<T> to) {
-  const auto size_of = [](T value) {
-    if constexpr (is_complex<T>) {
-      return fabs(value.re) + fabs(value.im);
-    } else {
-      return fabs(value);
-    }
-  };
+  const auto square = [](T value) { return real_part(value * conjugate(value)); };
   for (int i = team.thread(); i < x.rows; i += team.threads()) {
     RealPart<T> sum = 0;
-    for (int j = 0; j <= i; ++j) sum += size_of(l(i, j));
+    for (int j = 0; j <= i; ++j) sum += square(l(i, j));
     row_sums[i] = sum;
   }
   team.sync();
   bool ill = false;
   for (int i = team.thread(); i < x.rows; i += team.threads()) {
     RealPart<T> sum = 0;
-    for (int j = 0; j <= i; ++j) sum += size_of(x(j, i)) * row_sums[j];
-    ill |= !(sum <= inverse_condition_limit);
+    for (int j = 0; j <= i; ++j) sum += square(x(j, i)) * row_sums[j];
+    ill |= !(sum <= inverse_condition_limit * inverse_condition_limit);
   }
   ill = team.any(ill);
   if (team.thread() == 0) *to.substitute = ill ? 1 : 0;
