@@ -28,7 +28,7 @@ struct Arguments {
   int shapes = 0;
   int repeats = 1;
   bool processor_time = false;
-  sunder::Options options = {.device = sunder::Device::cpu()};
+  sunder::Options options = {.kind = sunder::Kind::spd, .device = sunder::Device::cpu()};
 };
 
 double clock_milliseconds(const Arguments& arguments) {

@@ -3,6 +3,7 @@
 #include "analysis/patterns.hpp"
 #include "analysis/reference.hpp"
 #include "order/band.hpp"
+#include "order/dissection.hpp"
 #include "order/minimum_degree.hpp"
 #include "symbolic/elimination.hpp"
 
@@ -48,6 +49,15 @@ TEST(MinimumDegree, FillsAboutAsMuchAsExactDegrees) {
     EXPECT_LT(eliminate(graph, order).factor_entries,
               1.1 * eliminate(graph, exact_minimum_degree(graph)).factor_entries);
   }
+}
+
+TEST(MinimumDegree, LosesLittleByTakingADenseRestAsItIs) {
+  Random random(3);
+  const Graph graph = graph_of(power_law(30'000, 4, random));
+  const Order order = minimum_degree(graph);
+  ASSERT_TRUE(is_permutation(order, graph.size()));
+  EXPECT_LT(eliminate(graph, order).factor_entries,
+            1.1 * eliminate(graph, nested_dissection(graph)).factor_entries);
 }
 
 TEST(MinimumDegree, WorksTowardTheHalo) {
