@@ -101,15 +101,20 @@ bool Chosen<Scalar>::try_fused(bool unmatched, ArrayView<const Scalar> values, R
   const double smallest = cholesky.smallest_relative_pivot(stream);
   if (smallest > options.zero_pivot_tolerance.value_or(0)) {
     if (smallest > suspect_pivot(analyzed_->size(), epsilon<Scalar>)) return true;
-    double condition = 0;
-    inspect(stream, [&](const ScaledFactor& factor, const Work& work) {
-      condition = estimate_condition(factor, work, diagonal_scaling(factor.matrix(), work));
-    });
-    if (condition * epsilon<Scalar> < 1) return true;
+    if (!beyond_precision(scaled_condition(stream), epsilon<Scalar>)) return true;
   }
   fused_.reset();
   forget_outcome(report_);
   return false;
+}
+
+template <class Scalar>
+double Chosen<Scalar>::scaled_condition(Stream stream) const {
+  double condition = 0;
+  inspect(stream, [&](const ScaledFactor& factor, const Work& work) {
+    condition = estimate_condition(factor, work, diagonal_scaling(factor.matrix(), work));
+  });
+  return condition;
 }
 
 template <class Scalar>

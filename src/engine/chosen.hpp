@@ -34,6 +34,8 @@ class Chosen {
 
   [[nodiscard]] const Analyzed& analyzed() const { return *analyzed_; }
   [[nodiscard]] const Report& report() const { return report_; }
+  /// An estimate for a Cholesky factor, of the matrix scaled to a diagonal near 1.
+  [[nodiscard]] double scaled_condition(Stream stream) const;
 
  private:
   static constexpr ScalarKind scalar = ScalarKind::of<Scalar>();

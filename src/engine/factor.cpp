@@ -74,6 +74,12 @@ class __attribute__((visibility("hidden"))) Factor<Scalar>::State : public engin
       report.backward_error = errors.backward;
       report.componentwise_error = errors.componentwise;
       report.relative_residual = errors.relative_residual;
+      if (errors.relative_residual > std::sqrt(epsilon<Scalar>)) {
+        const double condition = this->scaled_condition(options.stream);
+        if (engine::beyond_precision(condition, epsilon<Scalar>)) {
+          report.warnings.push_back(engine::singular_warning(condition));
+        }
+      }
     }
     if (done) report.seconds = watch.seconds();
     return report;

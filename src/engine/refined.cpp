@@ -19,7 +19,7 @@ constexpr const char* overflow_message =
     "the factorization overflowed; a larger pivot_threshold or equilibration may prevent it";
 
 /// Below this growth, a matrix that looks singular would look so to any other choice of pivots.
-constexpr double harmless_growth = 100;
+constexpr double harmless_growth = 4;
 
 }  // namespace
 
@@ -122,21 +122,25 @@ bool Refined::grew() const {
          (summary.not_finite != 0 || summary.largest * std::sqrt(factor_->recipe().epsilon()) > 1);
 }
 
+/// A factor is that of a matrix about as many roundings away as its pivots grew, and so is the
+/// estimate.
 bool Refined::looks_singular(const Work& work) {
-  return !factor_->outcome().regular() || singular_to_rounding(work);
+  const ScaledFactor::Outcome& outcome = factor_->outcome();
+  return !outcome.regular() ||
+         singular_to_rounding(work, std::max(outcome.summary.largest / harmless_growth, 1.0));
 }
 
 /// The estimator runs only if a pivot is suspect, or if a more precise factor is to be had.
-bool Refined::singular_to_rounding(const Work& work) {
+bool Refined::singular_to_rounding(const Work& work, double roundings) {
   const PivotSummary& summary = factor_->outcome().summary;
   const double epsilon = std::max(factor_->recipe().epsilon(), answer_epsilon());
-  const double growth = std::max(summary.largest, 1.0);
-  const bool mixed = is_mixed(factor_->recipe());
-  if (!mixed && summary.smallest > suspect_pivot(matrix_.size(), epsilon) * growth) return false;
+  if (!is_mixed(factor_->recipe()) &&
+      summary.smallest > suspect_pivot(matrix_.size(), epsilon) * std::max(summary.largest, 1.0)) {
+    return false;
+  }
   if (!reserves_.condition)
     reserves_.condition = estimate_condition(*factor_, work, own_scaling(*factor_, work));
-  // A factor is that of a matrix about `growth` roundings away, and so is the estimate.
-  return !(*reserves_.condition * epsilon * (mixed ? 4 * growth : 1) < 1);
+  return beyond_precision(*reserves_.condition * roundings, epsilon);
 }
 
 void Refined::forget_numbers() {

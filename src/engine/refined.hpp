@@ -73,7 +73,7 @@ class Refined {
   void mend(const Work& work);
   [[nodiscard]] bool grew() const;
   [[nodiscard]] bool looks_singular(const Work& work);
-  [[nodiscard]] bool singular_to_rounding(const Work& work);
+  [[nodiscard]] bool singular_to_rounding(const Work& work, double roundings = 1);
   void forget_numbers();
   void settle(bool deferred, const Work& work) const;
   void throw_if_failed() const;
@@ -104,7 +104,12 @@ class Refined {
 /// A pivot of an equilibrated matrix that is this small may be nothing but rounding errors.
 double suspect_pivot(Index n, double epsilon);
 
-/// The warning for a condition number of 1/ε or more.
+/// Whether an estimated condition number is that of a matrix that is singular to working precision.
+/// The factor behind the estimate is itself a few roundings off.
+inline bool beyond_precision(double condition, double epsilon) {
+  return !(4 * condition * epsilon < 1);
+}
+
 std::string singular_warning(double condition);
 
 }  // namespace sunder::engine

@@ -238,7 +238,8 @@ class Refined::Solve {
     if (!reserves_.condition)
       reserves_.condition = estimate_condition(factor_, work_, own_scaling(factor_, work_));
     const double condition = std::max(*reserves_.condition, growth_);
-    if (!(condition * epsilon_ < 1)) report_.warnings.push_back(singular_warning(condition));
+    if (beyond_precision(condition, epsilon_))
+      report_.warnings.push_back(singular_warning(condition));
   }
 
   const Refined& owner_;

@@ -240,6 +240,8 @@ KIND_TEST(AnInteriorPointLoopStaysAccurate) {
       for (int i = 0; i < a.rows; ++i) moved(i, i) = field.nearest(a(i, i) + shift);
       ASSERT_TRUE(solves(*f, moved, field, 1)) << "iteration " << iteration << ", shift " << shift;
       ASSERT_EQ(f->report().perturbed_pivots, 0);
+      const bool odd = f->report().inertia->negative % 2 != 0;
+      ASSERT_EQ(odd, Inverse(moved).sign.real() < 0) << "iteration " << iteration;
     }
   }
   EXPECT_GT(raised, 12);

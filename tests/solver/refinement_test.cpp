@@ -119,12 +119,12 @@ KIND_TEST(MixedPrecisionClimbsAsFarAsItMust) {
   if (field.single) GTEST_SKIP() << "the answer is in single precision";
   options.precision = Precision::mixed;
   for (const Kind kind : {Kind::automatic, Kind::spd, Kind::general}) {
-    for (const double condition : {1e4, 1e6, 1e7, 1e8, 1e9, 1e12}) {
+    for (const double condition : {1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e12}) {
       const Dense a = times(dense_of(with_condition(60, condition, field)), 1e100, field);
       const Held f = factor_dense(a, with(options, kind), field);
       EXPECT_TRUE(solves(*f, a, field)) << condition;
       EXPECT_TRUE(f->report().warnings.empty());
-      if (condition <= 1e6) {
+      if (condition <= 1e5) {
         EXPECT_EQ(f->last.precision, "mixed") << condition;
       } else if (condition >= 1e12) {
         EXPECT_EQ(f->report().precision, "double");
@@ -133,7 +133,7 @@ KIND_TEST(MixedPrecisionClimbsAsFarAsItMust) {
   }
 
   // Two plain steps gain too little here, so it is GMRES that keeps the single factor in use.
-  const Dense a = dense_of(with_condition(60, 1e6, field));
+  const Dense a = dense_of(with_condition(60, 1e5, field));
   options.max_refinement_steps = 2;
   Held f = factor_dense(a, options, field);
   const Dense b = random_dense(a.rows, 3, field);
