@@ -77,6 +77,9 @@ void check_shape(const PatternView& pattern) {
       pattern.format != Format::coo) {
     throw InputError("the format of the matrix must be CSR, CSC or COO");
   }
+  if (pattern.memory != Memory::host && pattern.memory != Memory::device) {
+    throw InputError("the memory of the matrix must be the host's or the device's");
+  }
   if (pattern.rows < 0 || pattern.columns < 0 || pattern.entries < 0) {
     throw InputError(message("the matrix is ", pattern.rows, " x ", pattern.columns, " with ",
                              pattern.entries, " entries; no size may be negative"));

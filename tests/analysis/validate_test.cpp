@@ -31,6 +31,8 @@ TEST(Validate, RefusesAWrongShapeWithoutReadingAnArray) {
   EXPECT_EQ(refusal({.rows = 3'000'000'000, .columns = 3'000'000'000}),
             "the matrix has 3000000000 rows; the most is 2000000000");
   EXPECT_EQ(refusal({.entries = 2}), "the matrix is 0 x 0 but has 2 entries");
+  EXPECT_EQ(refusal({.memory = Memory{7}}),
+            "the memory of the matrix must be the host's or the device's");
   EXPECT_EQ(refusal({.base = 2}), "the index base is 2; it must be 0 or 1");
   EXPECT_EQ(refusal({.rows = 2, .columns = 2}), "the row offsets are a null pointer");
   EXPECT_EQ(refusal({.format = Format::csc, .rows = 2, .columns = 2, .entries = 1}),
