@@ -10,9 +10,6 @@
 namespace sunder {
 namespace {
 
-/// Meshes take less than a quarter of this work for each element of their volume.
-constexpr Offset work_per_element = 40;
-
 /// A vertex starts as a variable. It ends merged into another variable, or becomes an element: the
 /// clique that its elimination leaves. An element ends absorbed by a later one.
 struct Node {
@@ -42,7 +39,6 @@ class QuotientGraph {
  public:
   QuotientGraph(const Graph& graph, Index interior)
       : interior_(interior),
-        volume_(graph.volume()),
         nodes_(graph.size()),
         links_(graph.size()),
         next_member_(graph.size()),
@@ -70,17 +66,20 @@ class QuotientGraph {
       meter.throw_if_stopped();
       const std::size_t before = order_.size();
       while (degree_heads_[least_degree_] == none) ++least_degree_;
-      if (rest_is_dense()) break;
       const Index pivot = degree_heads_[least_degree_];
       delist(pivot);
+      const Index weight = nodes_[pivot].weight;
       form_element(pivot);
-      measure_elements(pivot);
-      update_variables(pivot);
-      merge_twins(pivot);
-      finish_element(pivot);
+      if (nodes_[pivot].length == 1) {
+        drop_leaf(pivot, weight);
+      } else {
+        measure_elements(pivot);
+        update_variables(pivot);
+        merge_twins(pivot);
+        finish_element(pivot);
+      }
       meter.add(static_cast<double>(order_.size() - before));
     }
-    emit_by_degree();
     return std::move(order_);
   }
 
@@ -119,20 +118,6 @@ class QuotientGraph {
       order_.push_back(member);
       member = next_member_[member];
     } while (member != variable);
-  }
-
-  /// On a graph without small separators the work grows faster than the graph, and the last of it
-  /// orders what fills in completely in any order.
-  [[nodiscard]] bool rest_is_dense() const {
-    return work_ > work_per_element * volume_ &&
-           Offset{least_degree_} * least_degree_ > weight_left_;
-  }
-
-  /// Takes the variables that are left in the order of their degrees, without updating any.
-  void emit_by_degree() {
-    for (Index degree = least_degree_; std::ssize(order_) < interior_; ++degree) {
-      for (Index v = degree_heads_[degree]; v != none; v = links_[v].next) emit(v);
-    }
   }
 
   /// The live lists never hold more than the graph did, so this leaves room for any element.
@@ -180,6 +165,17 @@ class QuotientGraph {
     heaviest_element_ = std::max(heaviest_element_, weight);
   }
 
+  /// An element of one variable links nothing. Leaving that variable's list as it is spares a hub
+  /// from being read once for each of its leaves.
+  void drop_leaf(Index pivot, Index weight) {
+    const Index variable = list(pivot).front();
+    end(pivot);
+    Node& node = nodes_[variable];
+    node.weight = -node.weight;
+    node.degree = std::max(node.degree - weight, 0);
+    enlist(variable);
+  }
+
   /// Finds how much of each element that meets the new one lies outside it.
   void measure_elements(Index pivot) {
     const Offset stamp = stamp_;
@@ -206,7 +202,6 @@ class QuotientGraph {
   void update_variable(Index variable, Index pivot) {
     Node& node = nodes_[variable];
     const std::span<Index> entries = list(variable);
-    work_ += node.length;
     const Offset stamp = stamp_;
     Offset outside = 0;
     std::uint32_t hash = 0;
@@ -296,9 +291,6 @@ class QuotientGraph {
   }
 
   Index interior_;
-  Offset volume_;
-  /// The elements of lists that updates have read.
-  Offset work_ = 0;
   Buffer<Node> nodes_;
   Buffer<Links> links_;
   /// The vertices of each supervariable, as a ring.

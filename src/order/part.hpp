@@ -48,14 +48,15 @@ struct Separator {
   [[nodiscard]] std::span<Index> vertices() const { return {members, members + count}; }
 };
 
-/// A separator costs at least this if one side is more than three times the other.
+/// A separator costs at least this if a side is empty, or exceeds the other by half the graph.
 inline constexpr double lopsided = 1e12;
 
-/// The weight of a separator, raised as its sides grow unequal.
+/// The weight of a separator, raised as its sides grow unequal. Their difference is set against the
+/// whole graph, so that a separator that holds most of it can still shed vertices to either side.
 inline double separator_cost(const std::array<Index, 3>& weight) {
-  const double sides = weight[left] + weight[right] + 1e-3;
-  const double skew = (weight[left] - weight[right]) / sides;
-  const bool fair = skew * skew <= 0.25 && weight[left] > 0;
+  const double whole = weight[left] + weight[right] + weight[between] + 1e-3;
+  const double skew = (weight[left] - weight[right]) / whole;
+  const bool fair = skew * skew <= 0.25 && weight[left] > 0 && weight[right] > 0;
   return (fair ? weight[between] + 0.25 : lopsided) * (1 + skew * skew);
 }
 
@@ -65,7 +66,8 @@ inline bool is_usable(const Separator& separator) {
     const auto [smaller, larger] = std::minmax(separator.weight[left], separator.weight[right]);
     return smaller > larger / 50;
   }
-  return separator_cost(separator.weight) < lopsided;
+  return separator_cost(separator.weight) < lopsided &&
+         separator.weight[between] <= separator.weight[left] + separator.weight[right];
 }
 
 /// Copies `candidate`, a separator of a graph with so many vertices, over `best` if it costs less.

@@ -51,13 +51,12 @@ TEST(MinimumDegree, FillsAboutAsMuchAsExactDegrees) {
   }
 }
 
-TEST(MinimumDegree, LosesLittleByTakingADenseRestAsItIs) {
-  Random random(3);
-  const Graph graph = graph_of(power_law(30'000, 4, random));
-  const Order order = minimum_degree(graph);
-  ASSERT_TRUE(is_permutation(order, graph.size()));
-  EXPECT_LT(eliminate(graph, order).factor_entries,
-            1.1 * eliminate(graph, nested_dissection(graph)).factor_entries);
+TEST(Dissection, FillsLittleInStarsWhoseHubsAreNotDenseRows) {
+  const Graph graph = graph_of(copies(arrow(4081, 0, 1), 8));
+  for (const Order& order : {nested_dissection(graph), minimum_degree(graph)}) {
+    ASSERT_TRUE(is_permutation(order, graph.size()));
+    EXPECT_LT(eliminate(graph, order).factor_entries, 3 * graph.size());
+  }
 }
 
 TEST(MinimumDegree, WorksTowardTheHalo) {
