@@ -4,6 +4,7 @@ project(sunder VERSION 0.1.0 LANGUAGES C CXX)
 set(SUNDER_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if there is a toolkit")
 option(SUNDER_PROGRAMS "Build the command, the example and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(SUNDER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SUNDER_PYTHON "Build the Python package's extension module" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -31,6 +32,10 @@ if(SUNDER_PROGRAMS)
   add_subdirectory(bench)
 endif()
 include(cmake/install.cmake)
+
+if(SUNDER_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(SUNDER_TESTS)
   enable_testing()

@@ -1,0 +1,298 @@
+"""A numeric factorization, and all that it can give."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.linalg import LinAlgWarning
+
+from . import _core
+from ._dense import Dense, Output, View, adopt_out, columns
+from ._errors import NumericalError, warn
+from ._progress import progress_bar
+from ._report import Inertia, Report, SolveInfo, make_report
+from ._spaces import NUMPY, Array, DType, like
+from ._sparse import DeferredComparison, Matrix
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ._analysis import Analysis
+
+_FLOAT64, _INT64 = np.dtype(np.float64), np.dtype(np.int64)
+
+
+def _checked_trans(trans: str) -> str:
+    if trans not in ("N", "T", "H"):
+        raise ValueError(f'trans is {trans!r}; use "N", "T" or "H"')
+    return trans
+
+
+def _checked_shift(shift: float) -> float:
+    if isinstance(shift, complex | np.complexfloating | str):
+        raise TypeError(f"shift is {shift!r}; it must be a real number")
+    return float(shift)
+
+
+class Factor:
+    """A[row_order][:, column_order] = LLᴴ, LDLᵀ, LDLᴴ or LU, with its own copy of the values.
+
+    `factor` and `Analysis.factor` make it. A result has the array type, device and dimensions of
+    its argument; without an argument, the library and device of the matrix that was analyzed.
+    Threads may solve at once, and `refactor` waits for them.
+    """
+
+    analysis: Analysis
+    shape: tuple[int, int]
+    dtype: DType
+
+    def __init__(self, analysis: Analysis, values: Dense, shift: float) -> None:
+        self.analysis, self.shape, self.dtype = analysis, analysis.shape, values.dtype
+        pattern = analysis._pattern
+        self._home = pattern.space
+        # Whose current stream serves the calls that have no array on the device.
+        self._streams = values.space if values.space.on_device else self._home
+        deferred = analysis._options.get("check") == "deferred" and self._home.on_device
+        self._comparison = DeferredComparison(pattern) if deferred else None
+        with progress_bar("factor", analysis._progress):
+            self._native = _core.Factor(
+                analysis._native,
+                values.view,
+                self.dtype.char,
+                _checked_shift(shift),
+                self._stream(),
+            )
+        self._warn(self._native.warnings())
+
+    def _stream(self, *arrays: Dense) -> int:
+        for array in arrays:
+            if array.space.on_device:
+                return array.space.stream()
+        return self._streams.stream()
+
+    def _warn(self, messages: list[str]) -> None:
+        """A low rank or a raised pivot that the options ask for stays in the report."""
+        options = self.analysis._options
+        if messages and not (options.get("allow_singular") or options.get("static_pivot")):
+            warn((m for m in messages if m not in self.analysis._warnings), LinAlgWarning)
+
+    def refactor(self, A: Matrix | Array, shift: float = 0) -> None:
+        """Factors A + shift·I in place. `A` has the analyzed pattern, or is an array of its values.
+
+        If this fails, there is no factor until a later call succeeds.
+
+        >>> f = sunder.factor(A)
+        >>> f.refactor(2 * A.data)
+        >>> f.solve(b)
+        array([0.5, 0.5, 0.5])
+        """
+        values = self.analysis._values(A, self.dtype, self._comparison)
+        if values.space.on_device:
+            self._streams = values.space
+        with progress_bar("factor", self.analysis._progress):
+            messages = self._native.refactor(values.view, _checked_shift(shift), self._stream())
+        self._warn(messages)
+
+    def check(self) -> None:
+        """Waits for the current stream, and raises the first failure that was deferred."""
+        try:
+            self._warn(self._native.check(self._stream()))
+        finally:
+            if self._comparison:
+                self._comparison.check()
+
+    @overload
+    def solve(
+        self, B: Array, trans: str = "N", out: Array = None, *, return_info: Literal[False] = False
+    ) -> Array: ...
+    @overload
+    def solve(
+        self, B: Array, trans: str = "N", out: Array = None, *, return_info: Literal[True]
+    ) -> tuple[Array, SolveInfo]: ...
+    def solve(
+        self, B: Array, trans: str = "N", out: Array = None, *, return_info: bool = False
+    ) -> Any:
+        """A⁻¹B in the factor's dtype, made complex if B is. `trans` "T" or "H" gives A⁻ᵀB or A⁻ᴴB.
+
+        `out` may be B itself. `return_info` measures the errors, and adds a `SolveInfo`.
+
+        >>> x, info = sunder.factor(A).solve(b, return_info=True)
+        >>> x, info.backward_error < 1e-15
+        (array([1., 1., 1.]), True)
+        """
+        return self._solve(B, columns(B, "B", self.shape[0], self.dtype), trans, out, return_info)
+
+    def _solve(self, B: Array, b: Dense, trans: str, out: Array, return_info: bool) -> Any:
+        x = Output(b, out)
+        stream = self._stream(b, x.written)
+        info = self._native.solve(
+            b.view, x.written.view, stream, _checked_trans(trans), bool(return_info)
+        )
+        warn(info["warnings"], LinAlgWarning)
+        return (x.result(B), SolveInfo(**info)) if return_info else x.result(B)
+
+    def _sweep(
+        self, call: Callable[..., None], B: Array, name: str, out: Array, *how: str
+    ) -> Array:
+        b = columns(B, name, self.shape[0], self.dtype)
+        x = Output(b, out)
+        call(b.view, x.written.view, self._stream(b, x.written), *how)
+        return x.result(B)
+
+    def solve_L(self, B: Array, trans: str = "N", out: Array = None) -> Array:
+        """L⁻¹B, with B and the result in pivot order. It is not refined.
+
+        >>> f = sunder.factor(A)
+        >>> f.solve_U(f.solve_D(f.solve_L(b[f.row_order])))
+        array([1., 1., 1.])
+        """
+        return self._sweep(self._native.solve_part, B, "B", out, "L", _checked_trans(trans))
+
+    def solve_D(self, B: Array, out: Array = None) -> Array:
+        """D⁻¹B, like `solve_L`."""
+        return self._sweep(self._native.solve_part, B, "B", out, "D", "N")
+
+    def solve_U(self, B: Array, trans: str = "N", out: Array = None) -> Array:
+        """U⁻¹B, like `solve_L`."""
+        return self._sweep(self._native.solve_part, B, "B", out, "U", _checked_trans(trans))
+
+    def sample(self, Z: Array, out: Array = None) -> Array:
+        """PᵀL⁻ᴴZ, whose columns have covariance A⁻¹ if those of Z are white noise. Cholesky only.
+
+        >>> X = sunder.factor(A).sample(np.eye(3))
+        >>> np.allclose(A @ X @ X.T, np.eye(3))
+        True
+        """
+        return self._sweep(self._native.sample, Z, "Z", out)
+
+    def logdet(self, out: Array = None) -> Any:
+        """log det A, unless the determinant is negative or not real.
+
+        It is a float, or is written to `out`: one float64, which may be on the device.
+
+        >>> round(sunder.factor(A).logdet(), 4)
+        1.3863
+        """
+        space, array = (NUMPY, np.empty(1)) if out is None else adopt_out(out, _FLOAT64)
+        if any(length != 1 for length in array.shape):
+            raise ValueError(f"out has shape {tuple(array.shape)}; it must have one element")
+        view = space.address(array), 1, 1, space.on_device, False, 0
+        self._native.logdet(view, space.stream() if space.on_device else self._stream())
+        return array.item() if out is None else out
+
+    def slogdet(self) -> tuple[float | complex, float]:
+        """det A / |det A| and log |det A|, like `numpy.linalg.slogdet`.
+
+        >>> sunder.factor(-A).slogdet()[0]
+        -1.0
+        """
+        sign, logdet = self._native.slogdet(self._stream())
+        return sign if self.dtype.kind == "c" else sign.real, logdet
+
+    @property
+    def report(self) -> Report:
+        """The kind that ran, sizes, pivots and seconds. Deferred work counts after `check`."""
+        return make_report(self._native.report(), real=self.dtype.kind == "f")
+
+    @property
+    def inertia(self) -> Inertia | None:
+        """(positive, negative, zero), or None unless the factor is real symmetric or Hermitian."""
+        return self.report.inertia
+
+    @property
+    def rank(self) -> int:
+        """The number of pivots that are not zero."""
+        rank = self.report.rank
+        if rank is None:
+            raise NumericalError("the last factorization failed, or awaits check()")
+        return rank
+
+    def _filled(self, call: Callable[[View, int], None], dtype: DType, *more: int) -> Array:
+        out = Dense(self._home, self._home.empty((self.shape[0], *more), dtype), dtype)
+        call(out.view, self._stream(out))
+        return out.array
+
+    def null_space(self) -> Array:
+        """n − rank independent columns z with Az = 0.
+
+        >>> singular = sp.csr_array([[1.0, 1], [1, 1]])
+        >>> singular @ sunder.factor(singular, allow_singular=True).null_space()
+        array([[0.],
+               [0.]])
+        """
+        return self._filled(self._native.null_space, self.dtype, self.shape[0] - self.rank)
+
+    def diagonal(self) -> Array:
+        """The pivots in their order: Lᵢᵢ², Dᵢᵢ or Uᵢᵢ. It is refused if D has a 2×2 block."""
+        return self._filled(self._native.diagonal, self.dtype)
+
+    @property
+    def row_order(self) -> Array:
+        """The row of A that each pivot stands in."""
+        return self._filled(self._native.row_order, _INT64)
+
+    @property
+    def column_order(self) -> Array:
+        """The column of A that each pivot stands in."""
+        return self._filled(self._native.column_order, _INT64)
+
+    def _part(self, part: str) -> Matrix:
+        arrays = self._native.matrix(part, self._stream())
+        return self._home.sparse(sp.csc_array(arrays, shape=self.shape))
+
+    @property
+    def L(self) -> Matrix:
+        """A new CSC copy of the lower factor, whose diagonal is 1 except in Cholesky's.
+
+        >>> f = sunder.factor(A)
+        >>> np.allclose((f.L @ f.D @ f.U).toarray(), A[f.row_order][:, f.column_order].toarray())
+        True
+        """
+        return self._part("L")
+
+    @property
+    def D(self) -> Matrix:
+        """The 1×1 and 2×2 pivots of LDL, and otherwise the identity."""
+        return self._part("D")
+
+    @property
+    def U(self) -> Matrix:
+        """The upper factor, which is Lᴴ or Lᵀ for the symmetric kinds."""
+        return self._part("U")
+
+    def condition(self) -> float:
+        """An estimate of ‖A‖₁‖A⁻¹‖₁ from below, at the price of a few solves."""
+        return self._native.condition(self._stream())
+
+    def error_bound(self, B: Array, X: Array, trans: str = "N") -> Array:
+        """For each column, an estimated bound on ‖x − A⁻¹b‖∞ / ‖x‖∞; a float for one vector.
+
+        >>> f = sunder.factor(A)
+        >>> f.error_bound(b, f.solve(b)) < 1e-13
+        True
+        """
+        b = columns(B, "B", self.shape[0], self.dtype)
+        x = columns(X, "X", self.shape[0], self.dtype, b.split)
+        b = columns(b.array, "B", self.shape[0], self.dtype, x.split)
+        bounds = self._native.error_bound(b.view, x.view, self._stream(b, x), _checked_trans(trans))
+        if x.split:
+            bounds = bounds[::2] + bounds[1::2]
+        return bounds.item() if x.array.ndim == 1 else like(X, x.space.from_host(bounds))
+
+    def plot(self) -> Figure:
+        """Draws the matrix, its factor and the tree of fronts. It needs matplotlib."""
+        from .plot import plot_factor
+
+        return plot_factor(self)
+
+    def __repr__(self) -> str:
+        report = self.report
+        return (
+            f"<sunder.Factor: {report.n} x {report.n} {self.dtype}, {report.kind}, {report.device}>"
+        )
+
+    def _repr_html_(self) -> str:
+        return self.report._repr_html_()
