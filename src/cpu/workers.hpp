@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "base/index.hpp"
+#include "cpu/arena.hpp"
 #include "plan/backend.hpp"
 
 namespace sunder::cpu {
@@ -44,7 +45,7 @@ class Workers {
   }
 
   int count_;
-  mutable tbb::task_arena arena_;
+  mutable Arena arena_;
 };
 
 /// Not a template, so that oneTBB's loop is compiled once.
