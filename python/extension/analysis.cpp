@@ -1,5 +1,4 @@
 /// `_core.Analysis`.
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 

@@ -36,6 +36,15 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+/// Much faster than NumPy's `ctypes.data`.
+Address address_of(nb::handle array) {
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) throw nb::python_error();
+  const auto address = reinterpret_cast<Address>(buffer.buf);
+  PyBuffer_Release(&buffer);
+  return address;
+}
+
 }  // namespace
 }  // namespace sunder::python
 
@@ -46,6 +55,7 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   module.attr("__version__") = SUNDER_VERSION;
   module.def("cuda_device_count", sunder::cuda_device_count);
+  module.def("address_of", address_of);
   bind_progress(module);
   bind_analysis(module);
   bind_factor(module);

@@ -1,4 +1,5 @@
-/// Python's keyword options as `Options`. The library checks their ranges.
+/// Python's keyword options as `Options`. The package checks their names, and the library their
+/// ranges.
 #include <nanobind/ndarray.h>
 
 #include <algorithm>
@@ -11,32 +12,33 @@
 namespace sunder::python {
 namespace {
 
+/// One keyword. Each private call reads it into a field, if it has the name given.
 class Option {
  public:
   Option(nb::handle name, nb::handle value) : name_(nb::str(name).c_str()), value_(value) {}
 
   void apply(Options& options) const {
-    if (value_.is_none()) return;
-    const bool known =
-        choice("kind", options.kind, {"auto", "spd", "symmetric", "hermitian", "general"}) ||
-        choice("triangle", options.triangle, {"full", "lower", "upper"}) ||
-        choice("precision", options.precision, {"input", "double", "single", "mixed"}) ||
-        choice("ordering", options.ordering, {"auto", "nd", "amd", "band", "natural"}) ||
-        choice("check", options.check, {"now", "deferred"}) ||
-        choice("reuse", options.reuse, {"many", "once"}) ||
-        toggle("equilibrate", options.equilibrate) || toggle("matching", options.matching) ||
-        toggle("refine", options.refine) || flag("allow_singular", options.allow_singular) ||
-        number<double>("pivot_threshold", options.pivot_threshold) ||
-        number<double>("tolerance", options.tolerance) ||
-        number<double>("static_pivot", options.static_pivot) ||
-        number<double>("zero_pivot_tolerance", options.zero_pivot_tolerance) ||
-        number<int>("max_refinement_steps", options.max_refinement_steps) ||
-        number<int>("threads", options.threads) ||
-        number<std::int64_t>("memory_limit", options.memory_limit) ||
-        number<std::int64_t>("right_hand_sides", options.right_hand_sides) ||
-        list("permutation", options.permutation) || list("pivot_signs", options.pivot_signs) ||
-        device(options.device);
-    if (!known) throw nb::type_error(("unknown option \"" + name_ + "\"").c_str());
+    choice("kind", options.kind, {"auto", "spd", "symmetric", "hermitian", "general"});
+    choice("triangle", options.triangle, {"full", "lower", "upper"});
+    choice("precision", options.precision, {"input", "double", "single", "mixed"});
+    choice("ordering", options.ordering, {"auto", "nd", "amd", "band", "natural", "given"});
+    choice("check", options.check, {"now", "deferred"});
+    choice("reuse", options.reuse, {"many", "once"});
+    toggle("equilibrate", options.equilibrate);
+    toggle("matching", options.matching);
+    toggle("refine", options.refine);
+    flag("allow_singular", options.allow_singular);
+    number<double>("pivot_threshold", options.pivot_threshold);
+    number<double>("tolerance", options.tolerance);
+    number<double>("static_pivot", options.static_pivot);
+    number<double>("zero_pivot_tolerance", options.zero_pivot_tolerance);
+    number<int>("max_refinement_steps", options.max_refinement_steps);
+    number<int>("threads", options.threads);
+    number<std::int64_t>("memory_limit", options.memory_limit);
+    number<std::int64_t>("right_hand_sides", options.right_hand_sides);
+    list("permutation", options.permutation);
+    list("pivot_signs", options.pivot_signs);
+    if (name_ == "device") options.device = parse_device(nb::str(value_).c_str());
   }
 
  private:
@@ -46,59 +48,49 @@ class Option {
 
   /// `words` are in the order of the enumerators.
   template <class Enum>
-  bool choice(std::string_view name, Enum& field,
+  void choice(std::string_view name, Enum& field,
               std::initializer_list<std::string_view> words) const {
-    if (name != name_) return false;
+    if (name != name_) return;
     const auto* const found = std::ranges::find(words, nb::str(value_).c_str());
     if (found == words.end()) {
       std::string wanted = "one of";
-      for (const std::string_view word : words) (wanted += ' ') += word;
+      for (const std::string_view word : words) wanted.append(" ").append(word).append(",");
+      wanted.pop_back();
       throw InputError(refusal(wanted));
     }
     field = static_cast<Enum>(found - words.begin());
-    return true;
   }
 
   /// True and False go by their names, which NumPy's booleans share.
-  bool toggle(std::string_view name, Switch& field) const {
-    if (name != name_) return false;
+  void toggle(std::string_view name, Switch& field) const {
+    if (name != name_) return;
     const std::string word = nb::str(value_).c_str();
     if (word != "True" && word != "False") return choice(name, field, {"auto", "on", "off"});
     field = word == "True" ? Switch::on : Switch::off;
-    return true;
   }
 
-  bool flag(std::string_view name, bool& field) const {
-    if (name != name_) return false;
+  void flag(std::string_view name, bool& field) const {
+    if (name != name_) return;
     const std::string word = nb::str(value_).c_str();
     field = word == "True" || word == "on";
     if (!field && word != "False" && word != "off") throw InputError(refusal("True or False"));
-    return true;
   }
 
   template <class Number, class Field>
-  bool number(std::string_view name, Field& field) const {
-    if (name != name_) return false;
+  void number(std::string_view name, Field& field) const {
+    if (name != name_) return;
     Number value = 0;
     if (!nb::try_cast(value_, value)) {
       throw nb::type_error(refusal(std::integral<Number> ? "an integer" : "a number").c_str());
     }
     field = value;
-    return true;
   }
 
   template <class Integer>
-  bool list(std::string_view name, std::vector<Integer>& field) const {
-    if (name != name_) return false;
+  void list(std::string_view name, std::vector<Integer>& field) const {
+    if (name != name_) return;
     const auto values = nb::cast<nb::ndarray<const Integer, nb::c_contig, nb::device::cpu>>(value_);
     field.assign(values.data(), values.data() + values.size());
-    return true;
-  }
-
-  bool device(Device& field) const {
-    if (name_ != "device") return false;
-    field = parse_device(nb::str(value_).c_str());
-    return true;
   }
 
   std::string name_;

@@ -26,12 +26,16 @@ def view_of(space: Space, array: Array, dtype: DType, split: bool = False) -> Vi
 
     With `split`, each complex column is seen as two real ones.
     """
-    size = dtype.itemsize
-    address = space.address(array)
-    if space.dtype(array) != dtype or address % size or not space.is_plain(array):
+    if space.dtype(array) != dtype:
         return None
-    rows, columns = (*array.shape, 1)[:2]
-    down, across = (*space.strides(array), size)[:2]
+    address, size = space.address(array), dtype.itemsize
+    if address % size or not space.is_plain(array):
+        return None
+    shape, strides = array.shape, space.strides(array)
+    if strides == (size,) and not split:  # The most common case, taken first for speed.
+        return address, shape[0], 1, space.on_device, False, 0
+    rows, columns = (*shape, 1)[:2]
+    down, across = (*strides, size)[:2]
     parts = 2 if split else 1
     if rows == 0 or columns == 0:
         return address, rows, columns * parts, space.on_device, False, 0

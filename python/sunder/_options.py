@@ -66,12 +66,12 @@ def _integers(given: Array, name: str, dtype: type[np.integer[Any]]) -> NDArray[
 
 def native_options(options: Options) -> dict[str, Any]:
     """The options as the extension module takes them."""
-    native: dict[str, Any] = dict(options)
-    native.pop("progress", None)
-    if "permutation" in native:
-        raise TypeError('unknown option "permutation"; give the permutation as ordering')
-    if not isinstance(native.get("ordering"), str | None):
-        native["permutation"] = _integers(native.pop("ordering"), "ordering", np.int64)
-    if native.get("pivot_signs") is not None:
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f'unknown option "{min(unknown)}"; help(sunder.Options) lists them')
+    native: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if not isinstance(native.get("ordering", ""), str):
+        native["permutation"] = _integers(native["ordering"], "ordering", np.int64)
+        native["ordering"] = "given"
+    if "pivot_signs" in native:
         native["pivot_signs"] = _integers(native["pivot_signs"], "pivot_signs", np.int8)
     return native

@@ -8,6 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from . import _core
+
 Array: TypeAlias = Any
 """A dense array of NumPy, CuPy or PyTorch, or one that has `__dlpack__`."""
 DType: TypeAlias = np.dtype[Any]
@@ -30,8 +32,7 @@ class Space:
         return dtype
 
     def address(self, array: Array) -> int:
-        address: int = array.ctypes.data
-        return address
+        return _core.address_of(array)
 
     def strides(self, array: Array) -> tuple[int, ...]:
         """In bytes."""
@@ -172,6 +173,8 @@ def is_instance(value: object, module: str, name: str) -> bool:
 
 
 def is_sparse(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return False
     if is_instance(value, "torch", "Tensor"):
         return value.layout is not sys.modules["torch"].strided
     cupy_sparse = sys.modules.get("cupyx.scipy.sparse")
@@ -180,7 +183,11 @@ def is_sparse(value: Any) -> bool:
 
 def adopt(array: Array) -> tuple[Space, Array]:
     """The space of a dense array, and the array as that space's own type, sharing its memory."""
+    if type(array) is np.ndarray:
+        return NUMPY, array
     if isinstance(array, np.ndarray):
+        if np.ma.is_masked(array):
+            raise ValueError("an array has masked elements; fill them first")
         return NUMPY, np.asarray(array)
     if is_instance(array, "cupy", "ndarray"):
         return _cupy_space(array.device.id), array

@@ -46,6 +46,8 @@ class Pattern(NamedTuple):
             rows = np.repeat(np.arange(self.n), np.diff(rows))
         if self.format == "csc":
             columns = np.repeat(np.arange(self.n), np.diff(columns))
+        if any(((indices < 0) | (indices >= self.n)).any() for indices in (rows, columns)):
+            raise ValueError(f"an index is out of range: they run from 0 to {self.n - 1}")
         return rows * self.n + columns
 
 
@@ -72,6 +74,10 @@ def _scipy_arrays(matrix: Matrix) -> tuple[str, Array, Array, Array]:
     return "csr", matrix.indptr, matrix.indices, matrix.data
 
 
+def _indices(space: Space, array: Array) -> Array:
+    return vector(space, array, _INT32 if space.dtype(array) == _INT32 else _INT64).array
+
+
 def take_apart(matrix: Matrix) -> tuple[Pattern, Array]:
     """A matrix's pattern and values. CSR, CSC and COO are not copied; the others are converted."""
     if not is_sparse(matrix):
@@ -92,11 +98,7 @@ def take_apart(matrix: Matrix) -> tuple[Pattern, Array]:
             f"the index arrays have {len(rows)} and {len(columns)} elements, which do not fit "
             f"a {form.upper()} matrix of {n} rows and {entries} values"
         )
-    rows, columns = (
-        vector(space, a, _INT32 if space.dtype(a) == _INT32 else _INT64).array
-        for a in (rows, columns)
-    )
-    return Pattern(space, form, n, entries, rows, columns), values
+    return Pattern(space, form, n, entries, _indices(space, rows), _indices(space, columns)), values
 
 
 def rearranged(values: Array, given: Pattern, analyzed: Pattern) -> Array:
@@ -124,7 +126,7 @@ def rearranged(values: Array, given: Pattern, analyzed: Pattern) -> Array:
 
 
 class DeferredComparison:
-    """Compares patterns with the analyzed one on the GPU, without waiting and without allocating."""
+    """Compares patterns with the analyzed one on the GPU, without waiting or allocating."""
 
     def __init__(self, analyzed: Pattern) -> None:
         self._analyzed = analyzed
