@@ -3,8 +3,9 @@ BUILD ?= build
 CMAKE_ARGS ?=
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
+PIP = .venv/bin/pip --quiet --disable-pip-version-check
 
-.PHONY: all demo test test-gpu lint install clean configure
+.PHONY: all demo python test test-python test-gpu wheel lint install clean configure configure-python
 .NOTPARALLEL:
 
 all: configure
@@ -15,13 +16,26 @@ demo: configure
 	$(BUILD)/bin/cantilever $(BUILD)/demo
 	$(BUILD)/bin/sunder solve $(BUILD)/demo/stiffness.mtx $(BUILD)/demo/load.mtx -o $(BUILD)/demo/displacements.mtx
 
-test: all
+# The package is installed as editable, with an extension module that links the library in $(BUILD).
+python: configure-python
+	cmake --build $(BUILD) --parallel $(JOBS) --target _core
+	SKBUILD_WHEEL_CMAKE=false SKBUILD_WHEEL_PY_API=py3 $(PIP) install --no-build-isolation --editable .
+
+test: all test-python
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 300
+
+test-python: python
+	@scripts/install-packages.sh libsuitesparse-dev
+	$(PIP) install -r tests/python/requirements-peers.txt
+	.venv/bin/pytest
 
 test-gpu: all
 	scripts/test-gpu.sh $(BUILD) $(JOBS)
 
-lint: configure
+wheel: configure-python
+	CMAKE_ARGS="$(CMAKE_ARGS)" CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(PIP) wheel --no-deps -w dist .
+
+lint: configure-python
 	scripts/lint.sh $(BUILD) $(JOBS)
 
 install: configure
@@ -34,4 +48,10 @@ clean:
 configure:
 	@scripts/install-packages.sh g++ cmake ninja-build python3 libtbb-dev \
 	  zlib1g-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
-	CMAKE_GENERATOR=Ninja cmake -B $(BUILD) $(CMAKE_ARGS)
+	CMAKE_GENERATOR=Ninja cmake -B $(BUILD) -DSUNDER_PYTHON=OFF $(CMAKE_ARGS)
+
+configure-python: configure
+	@scripts/install-packages.sh python3-dev python3-venv
+	test -x .venv/bin/pip || python3 -m venv .venv
+	$(PIP) install -r python/requirements-dev.txt
+	cmake -B $(BUILD) -DSUNDER_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python

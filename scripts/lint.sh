@@ -25,9 +25,10 @@ check() {
 sources='*.cpp *.hpp *.cu *.cuh'
 check "include direction" "$sources" python3 scripts/check_includes.py
 check clang-format "$sources" clang-format --dry-run --Werror
-check ruff '*.py' "$tools/bin/ruff" check
-check "ruff format" '*.py' "$tools/bin/ruff" format --check
-check mypy '*.py :!tests' "$tools/bin/mypy"
+check ruff '*.py *.pyi' "$tools/bin/ruff" check
+check "ruff format" '*.py *.pyi' "$tools/bin/ruff" format --check
+# The types of NumPy and matplotlib come from .venv, which `make lint` prepares.
+check mypy '*.py *.pyi :!tests' "$tools/bin/mypy" --python-executable .venv/bin/python
 
 # clang-tidy needs a file's compile command, which a source has only where its libraries were found.
 built=''
