@@ -28,6 +28,7 @@ USES: dict[str, tuple[str, ...]] = {
     "cuda": ("plan",),
     "comm": ("base",),
     "engine": ("io", "order", "scale", "cpu", "cuda", "comm"),
+    "c": (PUBLIC,),
 }
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')

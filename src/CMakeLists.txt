@@ -35,7 +35,10 @@ endif()
 
 file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cpp)
 list(REMOVE_ITEM engine_sources ${structure_sources})
-add_library(sunder SHARED ${engine_sources})
+file(GLOB c_sources CONFIGURE_DEPENDS c/*.cpp)
+set_source_files_properties(${c_sources} PROPERTIES
+  COMPILE_DEFINITIONS SUNDER_VERSION_TEXT="${PROJECT_VERSION}")
+add_library(sunder SHARED ${engine_sources} ${c_sources})
 add_library(sunder::sunder ALIAS sunder)
 target_include_directories(sunder PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(sunder PUBLIC cxx_std_20)

@@ -1,0 +1,130 @@
+/// The fields of reports by name. The names are the paths in the command's JSON.
+#include "c/report.hpp"
+
+#include <algorithm>
+
+#include "c/boundary.hpp"
+
+namespace sunder::c {
+namespace {
+
+using Text = std::optional<std::string>;
+using Int = std::optional<int64_t>;
+using Real = std::optional<double>;
+
+Text lines(const std::vector<std::string>& warnings) {
+  std::string text;
+  for (const std::string& warning : warnings) text.append(text.empty() ? "" : "\n").append(warning);
+  return text;
+}
+
+Int count(const std::optional<Inertia>& inertia, int64_t Inertia::*member) {
+  return inertia ? Int((*inertia).*member) : Int();
+}
+
+std::vector<Field> fields_of_failure(const std::exception_ptr& failure) {
+  Int row, rank;
+  Real pivot;
+  std::optional<Inertia> inertia;
+  try {
+    if (failure) std::rethrow_exception(failure);
+  } catch (const NotPositiveDefiniteError& error) {
+    row = error.row();
+    pivot = error.pivot();
+  } catch (const SingularMatrixError& error) {
+    rank = error.rank();
+    inertia = error.inertia();
+  } catch (...) {
+    // The other failures carry only their message.
+  }
+  return {{"row", row},
+          {"pivot", pivot},
+          {"rank", rank},
+          {"inertia.positive", count(inertia, &Inertia::positive)},
+          {"inertia.negative", count(inertia, &Inertia::negative)},
+          {"inertia.zero", count(inertia, &Inertia::zero)}};
+}
+
+template <class Value>
+const Value& get(const sunder_report* report, const char* name) {
+  const std::vector<Field>& fields = required(report, "report").fields;
+  const std::string wanted = &required(name, "name");
+  if (fields.empty()) throw InputError("the report is empty, so it has no \"" + wanted + "\"");
+  const auto field = std::ranges::find(fields, wanted, &Field::name);
+  if (field == fields.end()) {
+    throw InputError("the report has no \"" + wanted + "\"; its fields are " + names_of(fields));
+  }
+  if (field->getter != getter_of<Value>) {
+    throw InputError(wanted + " is read by " + std::string(field->getter));
+  }
+  const auto& value = std::get<std::optional<Value>>(field->value);
+  if (!value) throw NoValueError(wanted + " does not apply to this report");
+  return *value;
+}
+
+}  // namespace
+
+std::vector<Field> fields_of(const Report& report) {
+  return {{"n", Int(report.n)},
+          {"nnz", Int(report.nnz)},
+          {"kind", Text(report.kind)},
+          {"device", Text(report.device)},
+          {"precision", Text(report.precision)},
+          {"ordering", Text(report.ordering)},
+          {"factor_entries", Int(report.factor_entries)},
+          {"flops", Real(report.flops)},
+          {"peak_bytes", Int(report.peak_bytes)},
+          {"tree.fronts", Int(report.tree.fronts)},
+          {"tree.height", Int(report.tree.height)},
+          {"tree.largest_front", Int(report.tree.largest_front)},
+          {"delayed_pivots", report.delayed_pivots},
+          {"perturbed_pivots", report.perturbed_pivots},
+          {"inertia.positive", count(report.inertia, &Inertia::positive)},
+          {"inertia.negative", count(report.inertia, &Inertia::negative)},
+          {"inertia.zero", count(report.inertia, &Inertia::zero)},
+          {"rank", report.rank},
+          {"logdet", report.logdet},
+          {"sign.real", report.sign ? Real(report.sign->real()) : Real()},
+          {"sign.imaginary", report.sign ? Real(report.sign->imag()) : Real()},
+          {"warnings", lines(report.warnings)},
+          {"seconds.analyze", report.seconds.analyze},
+          {"seconds.factor", report.seconds.factor}};
+}
+
+std::vector<Field> fields_of(const SolveReport& report) {
+  return {{"backward_error", report.backward_error},
+          {"componentwise_error", report.componentwise_error},
+          {"relative_residual", report.relative_residual},
+          {"refinement_steps", Int(report.refinement_steps)},
+          {"precision", Text(report.precision)},
+          {"warnings", lines(report.warnings)},
+          {"seconds.solve", report.seconds}};
+}
+
+}  // namespace sunder::c
+
+using namespace sunder::c;
+
+sunder_status sunder_report_create(sunder_report** report) {
+  return create(report, "report", [] { return std::vector<Field>{}; });
+}
+
+void sunder_report_destroy(sunder_report* report) { delete report; }
+
+sunder_status sunder_report_get_string(const sunder_report* report, const char* name,
+                                       const char** value) {
+  return guarded([&] { required(value, "value") = get<std::string>(report, name).c_str(); });
+}
+
+sunder_status sunder_report_get_int(const sunder_report* report, const char* name, int64_t* value) {
+  return guarded([&] { required(value, "value") = get<int64_t>(report, name); });
+}
+
+sunder_status sunder_report_get_double(const sunder_report* report, const char* name,
+                                       double* value) {
+  return guarded([&] { required(value, "value") = get<double>(report, name); });
+}
+
+sunder_status sunder_last_error_report(sunder_report* report) {
+  return guarded([&] { required(report, "report").fields = fields_of_failure(last_failure()); });
+}
