@@ -1,4 +1,4 @@
-# The library, its headers, the command, and the package for find_package(sunder).
+# The library, its headers, the command, and the packages for CMake and pkg-config.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
@@ -16,3 +16,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sunder)
 install(EXPORT sunder NAMESPACE sunder:: FILE sunderConfig.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(sunderConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/sunderConfigVersion.cmake DESTINATION ${package_folder})
+
+# Its paths start from the file's own folder, so the installed tree can be moved.
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(${CMAKE_CURRENT_LIST_DIR}/sunder.pc.in sunder.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/sunder.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
