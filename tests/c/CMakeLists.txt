@@ -1,0 +1,16 @@
+# These are C programs, so they also test that the header is C. Status 77 says that there is no GPU.
+function(sunder_c_test name file)
+  add_executable(test_c_${file} ${file}_test.c)
+  set_target_properties(test_c_${file} PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF)
+  target_compile_options(test_c_${file} PRIVATE -Wall -Wextra -Wshadow -O0)
+  target_link_libraries(test_c_${file} PRIVATE sunder m ${ARGN})
+  add_test(NAME C.${name} COMMAND test_c_${file})
+  set_tests_properties(C.${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+find_package(Threads REQUIRED)
+sunder_c_test(Calls calls)
+sunder_c_test(Errors errors Threads::Threads)
+if(SUNDER_CUDA)
+  sunder_c_test(Device device CUDA::cudart_static)
+endif()
