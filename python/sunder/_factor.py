@@ -53,8 +53,7 @@ class Factor:
         self.analysis, self.shape, self.dtype = analysis, analysis.shape, values.dtype
         pattern = analysis._pattern
         self._home = pattern.space
-        # Whose current stream serves the calls that have no array on the device.
-        self._streams = values.space if values.space.on_device else self._home
+        self._streams = self._home
         deferred = analysis._options.get("check") == "deferred" and self._home.on_device
         self._comparison = DeferredComparison(pattern) if deferred else None
         with progress_bar("factor", analysis._progress):
@@ -63,20 +62,23 @@ class Factor:
                 values.view,
                 self.dtype.char,
                 _checked_shift(shift),
-                self._stream(),
+                self._stream(values),
             )
         self._warn(self._native.warnings())
 
     def _stream(self, *arrays: Dense) -> int:
+        """The current stream for the first array on the device, or else as in the last such call."""
         for array in arrays:
             if array.space.on_device:
+                self._streams = array.space
                 return array.space.stream()
         return self._streams.stream()
 
     def _warn(self, messages: list[str]) -> None:
         """A low rank or a raised pivot that the options ask for stays in the report."""
         options = self.analysis._options
-        if messages and not (options.get("allow_singular") or options.get("static_pivot")):
+        asked = options.get("allow_singular") in (True, "on") or options.get("static_pivot")
+        if messages and not asked:
             warn((m for m in messages if m not in self.analysis._warnings), LinAlgWarning)
 
     def refactor(self, A: Matrix | Array, shift: float = 0) -> None:
@@ -90,10 +92,10 @@ class Factor:
         array([0.5, 0.5, 0.5])
         """
         values = self.analysis._values(A, self.dtype, self._comparison)
-        if values.space.on_device:
-            self._streams = values.space
         with progress_bar("factor", self.analysis._progress):
-            messages = self._native.refactor(values.view, _checked_shift(shift), self._stream())
+            messages = self._native.refactor(
+                values.view, _checked_shift(shift), self._stream(values)
+            )
         self._warn(messages)
 
     def check(self) -> None:
