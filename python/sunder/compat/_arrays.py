@@ -48,15 +48,16 @@ def beside(array: Any, other: Any) -> Any:
 
 
 def apply(operator: Callable[[Any], Any], b: Any, n: int, dtype: Any) -> Any:
-    """Applies a square operator on dense arrays to a dense or sparse b, promoted to `dtype`.
+    """Applies a square operator on dense arrays to a dense or sparse b, converted to `dtype`.
 
-    A sparse matrix gives compressed columns, and a sparse vector gives coordinates.
+    A complex b stays complex. A sparse matrix gives compressed columns, and a vector coordinates.
     """
     if not is_sparse(b):
         b = dense_module(b).asarray(b)
     if b.ndim not in (1, 2) or b.shape[0] != n:
         raise ValueError(f"b has the shape {b.shape}, but the matrix needs ({n},) or ({n}, k)")
-    b = b.astype(floating(b.dtype, dtype)) if b.dtype != dtype else b
+    if b.dtype != dtype:
+        b = b.astype(floating(dtype, np.complex64) if b.dtype.kind == "c" else dtype)
     if not is_sparse(b):
         return operator(b)
     if b.ndim == 1:

@@ -47,7 +47,7 @@ class CholmodWarning(UserWarning):
     """The base of this module's warnings."""
 
 
-class CholmodTypeConversionWarning(CholmodWarning, SparseEfficiencyWarning):
+class CholmodTypeConversionWarning(CholmodWarning, SparseEfficiencyWarning):  # type: ignore[misc]
     """Never issued: every sparse format and index type is welcome."""
 
 

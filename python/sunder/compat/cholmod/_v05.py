@@ -10,7 +10,7 @@ from sunder.compat.cholmod._base import SYSTEMS, Base, canonical
 from sunder.compat.cholmod._errors import require_choice, translated
 from sunder.compat.cholmod._symbolic import MODES, ORDERINGS, Symbolic
 
-_ORDERINGS = {**ORDERINGS, "postordered": "natural", None: "natural"}
+_ORDERINGS: dict[Any, str] = {**ORDERINGS, "postordered": "natural", None: "natural"}
 _FORMS = (None, "LL", "LDL")
 
 
