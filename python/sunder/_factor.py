@@ -67,7 +67,7 @@ class Factor:
         self._warn(self._native.warnings())
 
     def _stream(self, *arrays: Dense) -> int:
-        """The current stream for the first array on the device, or else as in the last such call."""
+        """The current stream of the first device array here, or else of the last one seen."""
         for array in arrays:
             if array.space.on_device:
                 self._streams = array.space
