@@ -4,6 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
+# nanobind's own sources are compiled here too.
+add_compile_options(-Wno-shadow)
 file(GLOB sources CONFIGURE_DEPENDS extension/*.cpp)
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE sunder::sunder)
