@@ -5,7 +5,8 @@ JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 PIP = .venv/bin/pip --quiet --disable-pip-version-check
 
-.PHONY: all demo python test test-python test-gpu wheel lint install clean configure configure-python
+.PHONY: all demo python test test-cpp test-python test-gpu wheel lint install clean
+.PHONY: configure configure-python
 .NOTPARALLEL:
 
 all: configure
@@ -21,7 +22,9 @@ python: configure-python
 	cmake --build $(BUILD) --parallel $(JOBS) --target _core
 	SKBUILD_WHEEL_CMAKE=false SKBUILD_WHEEL_PY_API=py3 $(PIP) install --no-build-isolation --editable .
 
-test: all test-python
+test: test-cpp test-python
+
+test-cpp: all
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 300
 
 test-python: python
@@ -47,7 +50,7 @@ clean:
 
 configure:
 	@scripts/install-packages.sh g++ cmake ninja-build python3 libtbb-dev \
-	  zlib1g-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+	  zlib1g-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev libeigen3-dev pkg-config
 	CMAKE_GENERATOR=Ninja cmake -B $(BUILD) -DSUNDER_PYTHON=OFF $(CMAKE_ARGS)
 
 configure-python: configure

@@ -22,7 +22,7 @@ check() {
   git ls-files -z -- "${patterns[@]}" | xargs -0 "$@" || failed+=("$name")
 }
 
-sources='*.cpp *.hpp *.cu *.cuh'
+sources='*.c *.h *.cpp *.hpp *.cu *.cuh'
 check "include direction" "$sources" python3 scripts/check_includes.py
 check clang-format "$sources" clang-format --dry-run --Werror
 check ruff '*.py *.pyi' "$tools/bin/ruff" check
