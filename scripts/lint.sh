@@ -22,12 +22,13 @@ check() {
   git ls-files -z -- "${patterns[@]}" | xargs -0 "$@" || failed+=("$name")
 }
 
-sources='*.cpp *.hpp *.cu *.cuh'
+sources='*.c *.h *.cpp *.hpp *.cu *.cuh'
 check "include direction" "$sources" python3 scripts/check_includes.py
 check clang-format "$sources" clang-format --dry-run --Werror
-check ruff '*.py' "$tools/bin/ruff" check
-check "ruff format" '*.py' "$tools/bin/ruff" format --check
-check mypy '*.py :!tests' "$tools/bin/mypy"
+check ruff '*.py *.pyi' "$tools/bin/ruff" check
+check "ruff format" '*.py *.pyi' "$tools/bin/ruff" format --check
+# The types of NumPy and matplotlib come from .venv, which `make lint` prepares.
+check mypy '*.py *.pyi :!tests' "$tools/bin/mypy" --python-executable .venv/bin/python
 
 # clang-tidy needs a file's compile command, which a source has only where its libraries were found.
 built=''
