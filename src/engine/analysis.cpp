@@ -102,14 +102,6 @@ TreeReport describe(const FrontTree& tree) {
   return report;
 }
 
-Offset count_stored(const EntryMap& map) {
-  const auto count = [](const Buffer<Source>& sources) {
-    return sum_over(std::ssize(sources), std::ssize(sources),
-                    [&](Offset entry) { return sources[entry] == no_source ? 0 : 1; });
-  };
-  return count(map.sources) + count(map.mirrors);
-}
-
 /// The caller's values in host memory, in `copy` if need be.
 HostValues on_host(HostValues values, const PatternView& pattern, Buffer<std::byte>& copy,
                    Stream stream) {
@@ -168,9 +160,6 @@ Analyzed::Analyzed(const PatternView& pattern, HostValues values, const Options&
   structure_ = std::make_shared<const Structure>(std::move(found.structure));
   algebra_ = on_gpu() ? gpu::make_algebra(device_.index, options.allocator)
                       : cpu::make_algebra(options.threads);
-  if (options.kind == Kind::automatic || options.kind == Kind::general) {
-    general_entries_ = with_threads([&] { return count_stored(structure_->entries); });
-  }
 
   report_.n = size();
   report_.device = to_string(device_);
@@ -195,6 +184,7 @@ OrderedStructure Analyzed::order(const PatternView& pattern, HostValues values) 
   check_indices(pattern);
   const AskedOrdering asked = ordering_asked_for(pattern, options_);
   const SortedPattern sorted = sort_pattern(pattern);
+  general_entries_ = sorted.entries();
   expected_kind_ = engine::expected_kind(sorted, values, options_);
   if (expected_kind_ == Kind::spd || pattern.rows == 0) {
     return order_pattern(pattern, sorted, {}, asked, options_, device_.type, gpu_present);

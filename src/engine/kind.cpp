@@ -1,5 +1,6 @@
 #include "engine/kind.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "sparse/parallel.hpp"
@@ -74,7 +75,7 @@ class Examiner {
       const bool stored = k < line.size() && line[k] == i;
       diagonal_[i] = value_at(stored ? pattern_.start[i] + static_cast<Offset>(k) : none);
       if (!(real_part(diagonal_[i]) > 0)) raise(not_definite_);
-      if (mirrored) compare(diagonal_[i], diagonal_[i], i, i);
+      if (mirrored && is_complex<W>) compare(diagonal_[i], diagonal_[i], i, i);
       return stored ? 1 : 0;
     });
   }
@@ -87,18 +88,19 @@ class Examiner {
       EntryFinder finder(pattern_);
       Offset count = 0;
       for (Index i = begin; i < end && !(not_symmetric_ && not_hermitian_); ++i) {
-        for (Offset place = pattern_.start[i]; place < pattern_.start[i + 1]; ++place) {
+        const std::span<const Index> line = pattern_.line(i);
+        const Offset middle =
+            pattern_.start[i] + count_below(line.data(), std::ssize(line), before ? i : i + 1);
+        const Offset past = before ? middle : pattern_.start[i + 1];
+        for (Offset place = before ? pattern_.start[i] : middle; place < past; ++place) {
           const Index j = pattern_.indices[place];
-          if (j == i || (j < i) != before) continue;
           const W value = value_at(place);
-          if (!not_definite_ &&
-              !may_be_definite(size_of(value), real_part(diagonal_[i]), real_part(diagonal_[j]))) {
-            raise(not_definite_);
-          }
+          test_definite(size_of(value), real_part(diagonal_[i]), real_part(diagonal_[j]));
           if (!mirrored) continue;
           const Offset across = finder.find(j, i);
           count += across == none ? 1 : 2;
-          compare(value, value_at(across), i, j);
+          const W mirror = value_at(across);
+          if (is_complex<W> || !(value == mirror)) compare(value, mirror, i, j);
         }
       }
       seen += count;
@@ -106,8 +108,13 @@ class Examiner {
     return seen;
   }
 
+  /// Most entries are below both diagonal ones, and need no square roots.
+  void test_definite(double size, double in_row, double in_column) {
+    if (size < std::min(in_row, in_column) || not_definite_) return;
+    if (!may_be_definite(size, in_row, in_column)) raise(not_definite_);
+  }
+
   void compare(W value, W mirror, Index i, Index j) {
-    if (!is_complex<W> && value == mirror) return;
     const double scale = symmetry_scale(size_of(diagonal_[i]), size_of(diagonal_[j]));
     if (!not_symmetric_ && !agree(value, mirror, scale, values_.single)) raise(not_symmetric_);
     if (!not_hermitian_ && !agree(value, conjugate(mirror), scale, values_.single)) {

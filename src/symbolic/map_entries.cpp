@@ -38,6 +38,10 @@ class ColumnMapper {
     map_.sources[start] = source(own_line_.find(column, column), false);
     if (triangle_ == Triangle::full) map_.mirrors[start] = no_source;
     find_positions(tree_, front, rows, map_.positions.data() + start + 1);
+    if (triangle_ == Triangle::full && pattern_.origins.empty()) {
+      map_plain_entries(start + 1, rows, column);
+      return;
+    }
     Offset entry = start + 1;
     for (const Index row : rows) map_entry(entry++, tree_.order[row], column);
   }
@@ -67,6 +71,22 @@ class ColumnMapper {
     const bool in_part_read = (row > column) == (triangle_ != Triangle::upper);
     map_.sources[entry] = source_of(row, column, in_part_read);
     if (triangle_ == Triangle::full) map_.mirrors[entry] = source_of(row, column, !in_part_read);
+  }
+
+  /// The same for a full matrix whose places are the caller's entries, which is the usual case.
+  void map_plain_entries(Offset entry, std::span<const Index> rows, Index column) {
+    Source* const sources = map_.sources.data();
+    Source* const mirrors = map_.mirrors.data();
+    const Index* const order = tree_.order.data();
+    const Offset own_flag = pattern_.lines_are_rows ? 1 : 0;
+    for (const Index pivot : rows) {
+      const Index row = order[pivot];
+      const Source own = std::max(no_source, 2 * own_line_.find(column, row) + own_flag);
+      const Source other = std::max(no_source, 2 * other_lines_.find(row, column) + 1 - own_flag);
+      const bool own_is_read = (row > column) != (own_flag == 1);
+      sources[entry] = own_is_read ? own : other;
+      mirrors[entry++] = own_is_read ? other : own;
+    }
   }
 
   const SortedPattern& pattern_;
