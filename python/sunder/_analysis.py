@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import NDArray
 
 from . import _core
@@ -50,6 +51,19 @@ class Analysis:
     @property
     def shape(self) -> tuple[int, int]:
         return self._pattern.n, self._pattern.n
+
+    @property
+    def pattern(self) -> scipy.sparse.coo_array:
+        """The stored entries of the part that is read, as a boolean matrix on the host.
+
+        >>> sunder.analyze(A, triangle="lower").pattern.nnz
+        5
+        """
+        rows, columns = np.divmod(self._pattern.positions(), max(self._pattern.n, 1))
+        triangle = self._options.get("triangle", "full")
+        read = {"lower": rows >= columns, "upper": rows <= columns}.get(triangle, rows >= 0)
+        marks = np.ones(np.count_nonzero(read), bool)
+        return scipy.sparse.coo_array((marks, (rows[read], columns[read])), shape=self.shape)
 
     @property
     def report(self) -> Report:

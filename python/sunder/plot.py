@@ -1,11 +1,9 @@
 """Pictures of a factorization. This module needs matplotlib."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-import scipy.sparse
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import ListedColormap, LogNorm
@@ -28,25 +26,22 @@ _COPIED_ENTRIES = 2_000_000
 _STRIPS = 1000
 
 
-def plot_factor(factor: sunder.Factor, matrix: Any = None) -> Figure:
+def plot_factor(factor: sunder.Factor) -> Figure:
     """Draws the pattern of the matrix, that of its factor in pivot order, and the tree of fronts.
 
     A cell of a pattern is filled if it holds any entry. In the tree, a front is as tall as its
     pivots and spans those of its subtree, below its parent. Its colour gives its rows.
 
-    `matrix` is the SciPy matrix that was factored. Without it, its panel is left out, and so is
-    that of a factor that has over two million entries or is not SciPy's.
-
     >>> from scipy.sparse import csr_array
     >>> A = csr_array([[2.0, 1.0], [1.0, 2.0]])
-    >>> [axes.get_title() for axes in plot_factor(sunder.factor(A), A).axes[:3]]
+    >>> [axes.get_title() for axes in plot_factor(sunder.factor(A)).axes[:3]]
     ['Matrix: 4 entries', 'L: 3 entries', 'Tree of fronts: 1']
     """
     n, fronts = factor.shape[0], factor.analysis.fronts
     if n == 0:
         raise ValueError("the matrix has no rows, so there is nothing to draw")
     first, end = _subtrees(fronts)
-    patterns = list(_patterns(factor, matrix, first, end))
+    patterns = list(_patterns(factor, first, end))
 
     count = len(patterns) + 1
     figure = plt.figure(figsize=(4 * count + 1, 4.3), layout="constrained")
@@ -63,25 +58,22 @@ def plot_factor(factor: sunder.Factor, matrix: Any = None) -> Figure:
 
 
 def _patterns(
-    factor: sunder.Factor, matrix: Any, first: Indices, end: Indices
+    factor: sunder.Factor, first: Indices, end: Indices
 ) -> Iterator[tuple[Image, dict[str, str]]]:
     """The cells and the labels of the matrix, and then those of the factor."""
     report, row_order = factor.report, factor.row_order
     n, is_lu = report.n, report.kind == "general"
-    if matrix is not None:
-        entries = scipy.sparse.coo_array(matrix)
-        if entries.shape != factor.shape:
-            raise ValueError(f"the matrix has the shape {entries.shape}, the factor {factor.shape}")
-        image = _raster(entries.row, entries.col, n)
-        labels = {"title": f"Matrix: {report.nnz:,} entries", "xlabel": "column", "ylabel": "row"}
-        yield image if is_lu else image | image.T, labels
+    entries = factor.analysis.pattern
+    image = _raster(entries.row, entries.col, n)
+    labels = {"title": f"Matrix: {report.nnz:,} entries", "xlabel": "column", "ylabel": "row"}
+    yield image if is_lu else image | image.T, labels
 
     name = "L and U" if is_lu else "L"
     labels = {"title": f"{name}: {report.factor_entries:,} entries", "xlabel": "pivot"}
     if report.factor_entries <= _COPIED_ENTRIES and isinstance(row_order, np.ndarray):
         parts = (abs(factor.L) + abs(factor.U) if is_lu else factor.L).tocoo()
         yield _raster(parts.row, parts.col, n), labels
-    elif matrix is not None:
+    else:
         rows = np.argsort(row_order.tolist())[entries.row]
         columns = np.argsort(factor.column_order.tolist())[entries.col]
         image = _outline(np.maximum(rows, columns), np.minimum(rows, columns), first, end)

@@ -32,7 +32,7 @@ def cells(axes):
 def test_small_patterns_are_exact(make_matrix, kind):
     A = make_matrix(kind)
     f = sunder.factor(A)
-    figure = plot_factor(f, A)
+    figure = f.plot()
     figure.canvas.draw()
     assert_array_equal(cells(figure.axes[0]), A.toarray() != 0)
     parts = f.L + f.U if kind == "general" else f.L
@@ -41,7 +41,7 @@ def test_small_patterns_are_exact(make_matrix, kind):
 
 def test_one_triangle_is_shown_as_the_whole_matrix(make_matrix):
     A = make_matrix()
-    figure = plot_factor(sunder.factor(sp.triu(A), triangle="upper"), sp.triu(A))
+    figure = sunder.factor(sp.triu(A) + sp.eye(30, k=-9), triangle="upper").plot()
     assert_array_equal(cells(figure.axes[0]), A.toarray() != 0)
 
 
@@ -49,9 +49,9 @@ def test_one_triangle_is_shown_as_the_whole_matrix(make_matrix):
 def test_the_outline_of_a_large_factor_covers_its_entries_closely(monkeypatch, kind):
     A = grid(150)
     f = sunder.factor(A, kind=kind)
-    exact = cells(plot_factor(f, A).axes[1])
+    exact = cells(f.plot().axes[1])
     monkeypatch.setattr(plot, "_COPIED_ENTRIES", 0)
-    outline = cells(plot_factor(f, A).axes[1])
+    outline = cells(f.plot().axes[1])
     assert not (exact & ~outline).any()
     assert exact.sum() < outline.sum() < 1.1 * exact.sum()
 
@@ -70,7 +70,7 @@ def test_each_front_hangs_from_its_parent():
 
 def test_a_wide_forest_is_thinned_and_still_covers_every_pivot():
     A = sp.identity(50_000, format="csr")
-    matrix, _, tree, _ = plot_factor(sunder.factor(A), A).axes
+    matrix, _, tree, _ = sunder.factor(A).plot().axes
     assert_array_equal(cells(matrix), np.eye(280))
     widths = [path.get_extents().width for path in tree.collections[0].get_paths()]
     assert len(widths) <= 1000
@@ -80,8 +80,6 @@ def test_a_wide_forest_is_thinned_and_still_covers_every_pivot():
 def test_bad_input_is_named():
     with pytest.raises(ValueError, match="no rows"):
         plot_factor(sunder.factor(sp.csr_array((0, 0))))
-    with pytest.raises(ValueError, match=r"shape \(9, 9\)"):
-        plot_factor(sunder.factor(grid(2)), grid(3))
 
 
 def test_docstrings():
