@@ -32,7 +32,7 @@ check mypy '*.py *.pyi :!tests' "$tools/bin/mypy" --python-executable .venv/bin/
 
 # clang-tidy needs a file's compile command, which a source has only where its libraries were found.
 built=''
-for source in $(git ls-files '*.cpp'); do
+for source in $(git ls-files '*.c' '*.cpp'); do
   if grep -qF "/$source\"" "$build/compile_commands.json"; then
     built+=" $source"
   else
