@@ -7,7 +7,10 @@ cd "$(dirname "$0")/.."
 build=$1
 jobs=$2
 
-scripts/install-packages.sh git clang-format clang-tidy python3-venv
+# Version 22 skips the system's headers, which halves the time.
+tidy=clang-tidy
+if apt-cache show clang-tidy-22 &>/dev/null; then tidy=clang-tidy-22; fi
+scripts/install-packages.sh git clang-format "$tidy" python3-venv
 tools=$build/lint-tools
 [[ -x $tools/bin/pip ]] || python3 -m venv "$tools"
 "$tools/bin/pip" install --quiet --disable-pip-version-check -r scripts/lint-requirements.txt
@@ -40,7 +43,7 @@ for source in $(git ls-files '*.c' '*.cpp'); do
   fi
 done
 check clang-tidy "$built" -n 1 -P "$jobs" \
-  clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
+  "$tidy" -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
 
 if ((${#failed[@]} > 0)); then
   printf 'Failed: %s\n' "${failed[@]}" >&2
