@@ -133,7 +133,15 @@ Eliminated BlockFactor<Scalar>::run(const Panel<Scalar>& finished, bool takes_al
     if (done.fault) return done;
     const bool tests = !takes_all && rules_.static_pivot == 0;
     std::vector<int> failed = tests ? zero_pivots(done) : std::vector<int>();
-    if (std::ranges::count(failed, 1) == 0) failed = try_pivots(done, finished);
+    if (std::ranges::count(failed, 1) == 0) {
+      failed = try_pivots(done, finished);
+    } else if (retry == most_retries) {
+      // Those before the first zero pivot are about to be kept, so they need their test.
+      const auto zero = std::ranges::find(failed, 1) - failed.begin();
+      done.diagonal.resize(zero);
+      done.below.resize(zero);
+      failed = try_pivots(done, finished);
+    }
     fail_pairs(done, failed);
     const auto first_failure = static_cast<Index>(std::ranges::find(failed, 1) - failed.begin());
     if (tests && first_failure < done.pivots()) {
