@@ -108,7 +108,6 @@ std::shared_ptr<const Analyzed> Analyzed::unmatched() const {
 
 Options Analyzed::unmatched_options() const {
   Options options = options_;
-  options.matching = Switch::off;
   options.device = device_;
   return options;
 }

@@ -24,6 +24,10 @@ constexpr const char* singular_words = "the matrix is singular to working precis
 /// Below this growth, a matrix that looks singular would look so to any other choice of pivots.
 constexpr double harmless_growth = 4;
 
+/// Pivots up to this many times one that is known to be noise are taken for noise too, below √ε.
+constexpr double noise_margin = 16;
+constexpr int most_noise_rounds = 2;
+
 }  // namespace
 
 double suspect_pivot(Index n, double epsilon) {
@@ -106,7 +110,12 @@ void Refined::restore(const SavedNumbers& numbers, const ColumnSource& columns, 
 void Refined::conclude(const Work& work) {
   settle(false, work);
   throw_if_failed();
-  write_report(work);
+  try {
+    write_report(work);
+  } catch (...) {
+    forget_outcome(report_);
+    throw;
+  }
   known_to_have_failed_ = false;
 }
 
@@ -129,9 +138,9 @@ void Refined::prepare(Recipe recipe, const Work& work) {
   }
 }
 
-void Refined::run(Recipe recipe, const Work& work) {
+void Refined::run(Recipe recipe, const Work& work, double noise) {
   prepare(recipe, work);
-  factor_->factor(false, work, reserves_.scaling);
+  factor_->factor(false, work, reserves_.scaling, noise);
   factor_->describe_memory(report_);
 }
 
@@ -154,8 +163,8 @@ const ScaledFactor* Refined::reserve(Reserves& reserves, std::unique_ptr<ScaledF
 void Refined::mend(const Work& work) {
   if (options().static_pivot > 0 || options().pivot_threshold == 0) return;
   Recipe recipe = factor_->recipe();
-  if (options().matching != Switch::off && options().equilibrate != Switch::off &&
-      looks_singular(work)) {
+  const bool rescales = options().matching != Switch::off && options().equilibrate != Switch::off;
+  if (rescales && looks_singular(work)) {
     reserves_.scaling = better_scaling(*factor_, work);
     if (!reserves_.scaling.rows.empty()) run(recipe, work);
   }
@@ -166,6 +175,42 @@ void Refined::mend(const Work& work) {
     recipe.strict = true;
     run(recipe, work);
   }
+  if (rescales && looks_singular(work)) try_balance(work);
+  if (options().allow_singular && !options().zero_pivot_tolerance) drop_noise(work);
+}
+
+/// Pivots that are nearly dependent magnify the noise in a later one that should be zero. If the
+/// rest still looks singular without the smallest pivots, they were not the cause, and come back.
+void Refined::drop_noise(const Work& work) {
+  const Recipe recipe = factor_->recipe();
+  const double most = std::sqrt(std::max(recipe.epsilon(), answer_epsilon()));
+  int rounds = 0;
+  for (; rounds < most_noise_rounds && !grew() && singular_to_rounding(work); ++rounds) {
+    const double smallest = factor_->outcome().summary.smallest;
+    if (smallest >= most) break;
+    run(recipe, work, std::min(noise_margin * smallest, most));
+  }
+  if (rounds > 0 && (grew() || singular_to_rounding(work))) run(recipe, work);
+}
+
+/// A poor scaling can make a matrix look singular, but none can make it look regular. So the
+/// balanced one stays if it shows more of the rank, or a rank beyond doubt that the last one does
+/// not refute. Otherwise the last one comes back.
+void Refined::try_balance(const Work& work) {
+  Exponents other = balanced_scaling(*factor_, work);
+  if (other.rows.empty()) return;
+  const Recipe recipe = factor_->recipe();
+  const Offset zeros = factor_->outcome().summary.zero;
+  const bool doubted = options().allow_singular && singular_to_rounding(work);
+  std::swap(other, reserves_.scaling);
+  run(recipe, work);
+  const Offset left = factor_->outcome().summary.zero;
+  const bool stays =
+      left == 0 ? !looks_singular(work)
+                : left < zeros || ((left == zeros || doubted) && !singular_to_rounding(work));
+  if (stays && !grew()) return;
+  reserves_.scaling = std::move(other);
+  run(recipe, work);
 }
 
 /// Whether the pivots have lost half their digits: no entry of the equilibrated matrix is above 2.
@@ -183,11 +228,12 @@ bool Refined::looks_singular(const Work& work) {
          singular_to_rounding(work, std::max(outcome.summary.largest / harmless_growth, 1.0));
 }
 
-/// The estimator runs only if a pivot is suspect, or if a more precise factor is to be had.
+/// The estimator runs only if a pivot is suspect, or was before the matrix was scaled anew, if the
+/// rank is asked for, or if a more precise factor is to be had.
 std::optional<double> Refined::singular_to_rounding(const Work& work, double roundings) {
   const PivotSummary& summary = factor_->outcome().summary;
   const double epsilon = std::max(factor_->recipe().epsilon(), answer_epsilon());
-  if (!is_mixed(factor_->recipe()) &&
+  if (!is_mixed(factor_->recipe()) && reserves_.scaling.rows.empty() && !options().allow_singular &&
       summary.smallest > suspect_pivot(matrix_.size(), epsilon) * std::max(summary.largest, 1.0)) {
     return std::nullopt;
   }
@@ -250,7 +296,9 @@ void Refined::write_report(const Work& work) {
                 ", so the determinant, the inertia and the rank may be wrong"));
   }
   if (summary.zero != 0) {
-    const bool sure = summary.smallest > suspect_pivot(matrix_.size(), factor_->recipe().epsilon());
+    const double epsilon = std::max(factor_->recipe().epsilon(), answer_epsilon());
+    const bool sure = summary.smallest > suspect_pivot(matrix_.size(), epsilon) &&
+                      !reserves_.conditioning.if_beyond(epsilon, *factor_, work);
     report_.warnings.push_back(message("the matrix is singular: its rank is ",
                                        sure ? "" : "at most ", *report_.rank, " of ",
                                        matrix_.size()));

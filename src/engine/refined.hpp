@@ -79,9 +79,11 @@ class Refined {
   [[nodiscard]] bool has_inertia() const;
 
   void prepare(Recipe recipe, const Work& work);
-  void run(Recipe recipe, const Work& work);
+  void run(Recipe recipe, const Work& work, double noise = 0);
   void conclude(const Work& work);
   void mend(const Work& work);
+  void try_balance(const Work& work);
+  void drop_noise(const Work& work);
   [[nodiscard]] bool grew() const;
   [[nodiscard]] bool looks_singular(const Work& work);
   /// The estimated condition, if it says that the matrix is so.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "scale/balance.hpp"
 #include "scale/matching.hpp"
 #include "sparse/parallel.hpp"
 
@@ -10,6 +11,8 @@ namespace {
 
 /// A scaling is poor if it leaves a matched entry this many octaves below 1.
 constexpr int poor_octaves = 8;
+/// It is lopsided if its `spread` is this much above another's.
+constexpr int lopsided_octaves = 2;
 
 /// Rows and columns go by the analysis's numbers.
 LevelMatrix current_levels(const Matrix& matrix, const Work& work) {
@@ -32,15 +35,36 @@ LevelMatrix current_levels(const Matrix& matrix, const Work& work) {
   return levels_of(rows, std::move(magnitudes), Reading::whole);
 }
 
+double scaled_octaves(const Exponents& scaling, const LevelMatrix& levels, Index i,
+                      const LevelMatrix::Entry& entry) {
+  return levels.top + static_cast<double>(entry.level) / octave + scaling.rows[i] +
+         scaling.columns[entry.column];
+}
+
 bool is_poor(const Exponents& scaling, const LevelMatrix& levels, const RowMatching& matching) {
   for (Index i = 0; i < levels.size(); ++i) {
-    const Index j = matching.columns[i];
-    const LevelMatrix::Entry* entry = levels.find(i, j);
-    if (entry == nullptr) continue;
-    const double size = levels.top + static_cast<double>(entry->level) / octave;
-    if (size + scaling.rows[i] + scaling.columns[j] < -poor_octaves) return true;
+    const LevelMatrix::Entry* entry = levels.find(i, matching.columns[i]);
+    if (entry != nullptr && scaled_octaves(scaling, levels, i, *entry) < -poor_octaves) return true;
   }
   return false;
+}
+
+/// The root mean square of the octaves between the scaled entries and 1.
+double spread(const Exponents& scaling, const LevelMatrix& levels) {
+  double sum = 0;
+  for (Index i = 0; i < levels.size(); ++i) {
+    for (const LevelMatrix::Entry& entry : levels.row(i)) {
+      const double size = scaled_octaves(scaling, levels, i, entry);
+      sum += size * size;
+    }
+  }
+  return sum == 0 ? 0 : std::sqrt(sum / static_cast<double>(levels.start.back()));
+}
+
+Exponents exponents_for(const ScaledFactor& factor, const LevelMatrix& levels,
+                        const RowMatching& matching) {
+  return exponents_of(levels, matching.scaling, !factor.recipe().two_sided(),
+                      exponent_limit(factor.matrix().single()));
 }
 
 }  // namespace
@@ -56,8 +80,20 @@ Exponents better_scaling(const ScaledFactor& factor, const Work& work) {
     const LevelMatrix levels = current_levels(matrix, work);
     const RowMatching matching = maximum_product_matching(levels);
     if (!is_poor(own_scaling(factor, work), levels, matching)) return Exponents{};
-    return exponents_of(levels, matching.scaling, !factor.recipe().two_sided(),
-                        exponent_limit(matrix.single()));
+    return exponents_for(factor, levels, matching);
+  });
+}
+
+Exponents balanced_scaling(const ScaledFactor& factor, const Work& work) {
+  const Matrix& matrix = factor.matrix();
+  return matrix.analyzed().with_threads([&] {
+    const LevelMatrix levels = current_levels(matrix, work);
+    const double to_beat = spread(own_scaling(factor, work), levels) - lopsided_octaves;
+    if (to_beat <= 0) return Exponents{};
+    Exponents scaling = exponents_for(
+        factor, levels, maximum_product_matching(levels, least_squares_scaling(levels).columns));
+    if (scaling.rows.empty() || spread(scaling, levels) > to_beat) return Exponents{};
+    return scaling;
   });
 }
 

@@ -12,4 +12,9 @@ Exponents own_scaling(const ScaledFactor& factor, const Work& work);
 /// The scaling of such a matching, made on the host. Empty if the factor's own is about as good.
 Exponents better_scaling(const ScaledFactor& factor, const Work& work);
 
+/// The same, but the matching starts from the least-squares scaling, so that nothing remains of the
+/// caller's scales. That matters where the matching leaves the scaling free, as it does when the
+/// matrix is singular. Empty unless it brings the entries much nearer to 1 than the factor's own.
+Exponents balanced_scaling(const ScaledFactor& factor, const Work& work);
+
 }  // namespace sunder::engine

@@ -75,11 +75,11 @@ void ScaledFactor::take_arrays(bool copies_matrix, const Work& work) {
   });
 }
 
-void ScaledFactor::factor(bool deferred, const Work& work, const Exponents& start) {
+void ScaledFactor::factor(bool deferred, const Work& work, const Exponents& start, double noise) {
   equilibrate(start, work);
   scale_entries(work);
   const std::optional<Elimination> elimination =
-      triangles_->factor(lower_.data, upper_.data, rules(), room(), {work.stream, deferred});
+      triangles_->factor(lower_.data, upper_.data, rules(noise), room(), {work.stream, deferred});
   number_pivots(work);
   if (elimination) outcome_ = outcome_of(*elimination, work);
 }
@@ -141,15 +141,19 @@ void ScaledFactor::equilibrate(const Exponents& start, const Work& work) {
   const bool from_analysis = matrix_.map().row_exponents != nullptr && !recipe_.strict &&
                              !recipe_.cholesky() &&
                              matrix_.analyzed().options().equilibrate != Switch::off;
-  const int count = candidates_ = given || from_analysis ? 2 : 1;
+  const int count = candidates_ = from_analysis && !given ? 2 : 1;
   work.clear(scaling_.findings);
   work.clear(scaling_.largest, count * n);
   work.clear(scaling_.rows, count * n);
   if (recipe_.two_sided()) work.clear(scaling_.columns, count * n);
-  if (count == 2) {
-    work.copy(scaling_.rows, given ? start.rows.data() : matrix_.map().row_exponents, n);
+  if (given || from_analysis) {
+    // The plain scaling goes first and wins a tie: one made for other values can be so steep that
+    // entries underflow.
+    const Offset last = (count - 1) * n;
+    work.copy(scaling_.rows + last, given ? start.rows.data() : matrix_.map().row_exponents, n);
     if (recipe_.two_sided()) {
-      work.copy(scaling_.columns, given ? start.columns.data() : matrix_.map().column_exponents, n);
+      work.copy(scaling_.columns + last,
+                given ? start.columns.data() : matrix_.map().column_exponents, n);
     }
   }
 
@@ -172,7 +176,7 @@ void ScaledFactor::equilibrate(const Exponents& start, const Work& work) {
   if (count == 2) work.run(ChooseScaling{scaling_}, n);
 }
 
-PivotRules ScaledFactor::rules() const {
+PivotRules ScaledFactor::rules(double noise) const {
   const Options& options = matrix_.analyzed().options();
   PivotRules rules;
   rules.form = recipe_.form();
@@ -181,6 +185,7 @@ PivotRules ScaledFactor::rules() const {
   const double epsilon = matrix_.single() ? FLT_EPSILON : recipe_.epsilon();
   rules.zero_tolerance = options.zero_pivot_tolerance.value_or(
       options.allow_singular ? default_zero_tolerance(matrix_.size(), epsilon) : 0);
+  rules.zero_tolerance = std::max(rules.zero_tolerance, noise);
   if (!recipe_.strict) {
     rules.static_pivot = options.static_pivot;
     rules.signs = matrix_.map().pivot_signs;

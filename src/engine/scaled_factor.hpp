@@ -20,8 +20,9 @@ class ScaledFactor {
   static Need need(const Analyzed& analyzed, Recipe recipe, bool complex);
 
   /// Equilibrates and factors. Unless `deferred`, it waits, and `outcome` is then current. A
-  /// `start` that is not empty takes the place of the scaling that the analysis found.
-  void factor(bool deferred, const Work& work, const Exponents& start = {});
+  /// `start` that is not empty is the one scaling that equilibration starts from. A pivot of at
+  /// most `noise` is zero, whatever the options say.
+  void factor(bool deferred, const Work& work, const Exponents& start = {}, double noise = 0);
   /// Takes the place of `factor`, for the saved factor of the matrix so scaled. It waits.
   void restore(const Exponents& scaling, const PivotRecord& pivots, const ColumnSource& columns,
                const Work& work);
@@ -66,7 +67,7 @@ class ScaledFactor {
   void number_pivots(const Work& work) const;
   /// What `Options::memory_limit` leaves to the triangles, or 0 for no limit.
   [[nodiscard]] Offset room() const;
-  [[nodiscard]] PivotRules rules() const;
+  [[nodiscard]] PivotRules rules(double noise) const;
   [[nodiscard]] Outcome outcome_of(const Elimination& elimination, const Work& work) const;
 
   const Matrix& matrix_;

@@ -26,7 +26,8 @@ class Matcher {
         row_scaling_(n_, 0),
         columns_(n_) {}
 
-  RowMatching run() && {
+  RowMatching run(std::span<const Level> start) && {
+    for (std::size_t j = 0; j < start.size(); ++j) columns_[j].scaling = start[j];
     scale_rows();
     scale_columns();
     match_greedily();
@@ -208,6 +209,9 @@ class Matcher {
 
 }  // namespace
 
-RowMatching maximum_product_matching(const LevelMatrix& matrix) { return Matcher(matrix).run(); }
+RowMatching maximum_product_matching(const LevelMatrix& matrix,
+                                     std::span<const Level> column_scaling) {
+  return Matcher(matrix).run(column_scaling);
+}
 
 }  // namespace sunder

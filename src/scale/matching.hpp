@@ -21,6 +21,10 @@ struct RowMatching {
 /// Of equal entries it prefers the diagonal. If the matrix is structurally singular, as many rows
 /// as can be are matched, though not always to the largest product, and each chain of matched
 /// entries is closed into a cycle by a zero.
-RowMatching maximum_product_matching(const LevelMatrix& matrix);
+///
+/// Many scalings fit a matching. The search starts from `column_scaling`, if it is given, and
+/// changes that no more than it must.
+RowMatching maximum_product_matching(const LevelMatrix& matrix,
+                                     std::span<const Level> column_scaling = {});
 
 }  // namespace sunder
