@@ -12,7 +12,7 @@
 
 namespace sunder::engine {
 
-/// All but the permutation, the threads and the hint of columns, which `find_structure` checks.
+/// All but the permutation, the threads and the hint of columns, which the analysis checks.
 void check_options(const Options& options);
 
 /// Refuses a call by its name if the options have a communicator.

@@ -98,13 +98,4 @@ OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& 
   return {std::move(structure), chosen.ordering, chosen_device};
 }
 
-OrderedStructure find_structure(const PatternView& pattern, const Options& options,
-                                Device::Type device, const GpuPresent& gpu_present) {
-  return tbb::task_arena(analysis_threads(pattern, options)).execute([&] {
-    check_indices(pattern);
-    const AskedOrdering asked = ordering_asked_for(pattern, options);
-    return order_pattern(pattern, sort_pattern(pattern), {}, asked, options, device, gpu_present);
-  });
-}
-
 }  // namespace sunder::engine

@@ -19,10 +19,4 @@ struct OrderedStructure {
   Device::Type device = Device::Type::cpu;
 };
 
-/// `pattern` is in host memory, and has passed `check_shape`. With `device` automatic, the device
-/// with the least predicted time, the start of CUDA included, is chosen; `gpu_present` is asked
-/// only if that is the GPU.
-OrderedStructure find_structure(const PatternView& pattern, const Options& options,
-                                Device::Type device, const GpuPresent& gpu_present);
-
 }  // namespace sunder::engine

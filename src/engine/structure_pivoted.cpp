@@ -1,7 +1,5 @@
 #include "engine/structure_pivoted.hpp"
 
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -10,7 +8,6 @@
 #include "scale/exponents.hpp"
 #include "scale/weak_diagonal.hpp"
 #include "sparse/parallel.hpp"
-#include "sparse/validate.hpp"
 
 namespace sunder::engine {
 namespace {
@@ -120,17 +117,6 @@ PivotedStructure match_and_order(const PatternView& pattern, const SortedPattern
   found.column_exponents =
       in_order(matched.exponents.columns, matched.columns.empty() ? rows : found.column_order);
   return found;
-}
-
-PivotedStructure find_pivoted_structure(const PatternView& pattern, HostValues values,
-                                        const PivotedRequest& request, const Options& options,
-                                        Device::Type device, const GpuPresent& gpu_present) {
-  return tbb::task_arena(analysis_threads(pattern, options)).execute([&] {
-    check_indices(pattern);
-    const AskedOrdering asked = ordering_asked_for(pattern, options);
-    return match_and_order(pattern, sort_pattern(pattern), values, request, asked, options, device,
-                           gpu_present);
-  });
 }
 
 }  // namespace sunder::engine

@@ -30,7 +30,7 @@ struct PivotedRequest {
 
 /// Pivot k is at the caller's row `tree.order[k]` and column `column_order[k]`.
 ///
-/// The structure is the one that `find_structure` defines for B, where column `tree.order[k]` of B
+/// The structure is the one that `order_pattern` defines for B, where column `tree.order[k]` of B
 /// is the caller's column `column_order[k]`. So for the general form, of the `sources` and
 /// `mirrors` of an entry off the diagonal, the one that is marked as conjugated is above the
 /// diagonal in pivot order and the other is below. Both index the caller's values.
@@ -49,11 +49,5 @@ struct PivotedStructure {
   std::vector<int> row_exponents;
   std::vector<int> column_exponents;
 };
-
-/// An ordering that the caller has fixed is kept: it orders the rows, and no pairs are formed.
-/// `pattern` is as for `find_structure`, whose result this is if nothing is matched.
-PivotedStructure find_pivoted_structure(const PatternView& pattern, HostValues values,
-                                        const PivotedRequest& request, const Options& options,
-                                        Device::Type device, const GpuPresent& gpu_present);
 
 }  // namespace sunder::engine

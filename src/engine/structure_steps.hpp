@@ -1,5 +1,4 @@
-/// The steps of `find_structure` and `find_pivoted_structure`. They use the current arena's
-/// threads.
+/// The steps from a pattern in host memory to its structure. They use the current arena's threads.
 #pragma once
 
 #include "engine/structure_pivoted.hpp"
@@ -20,13 +19,16 @@ struct AskedOrdering {
 AskedOrdering ordering_asked_for(const PatternView& pattern, const Options& options);
 
 /// Orders `sorted`, whose origins are entries of `pattern`, and builds its fronts and maps. There
-/// are no `pairs` if the order is fixed.
+/// are no `pairs` if the order is fixed. With `device` automatic, the device with the least
+/// predicted time, the start of CUDA included, is chosen; `gpu_present` is asked only if that is
+/// the GPU.
 OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& sorted,
                                const Pairs& pairs, const AskedOrdering& asked,
                                const Options& options, Device::Type device,
                                const GpuPresent& gpu_present);
 
-/// The same, after the matching that `request` asks for.
+/// The same, after the matching that `request` asks for. An ordering that the caller has fixed is
+/// kept: it orders the rows, and no pairs are formed.
 PivotedStructure match_and_order(const PatternView& pattern, const SortedPattern& sorted,
                                  HostValues values, const PivotedRequest& request,
                                  const AskedOrdering& asked, const Options& options,

@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "engine/structure.hpp"
 #include "sparse/graph.hpp"
 #include "sparse/sorted_pattern.hpp"
 #include "sparse/symmetrize.hpp"
+#include "support/structure.hpp"
 
 namespace sunder::test {
 

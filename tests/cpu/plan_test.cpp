@@ -8,9 +8,9 @@
 
 #include "cpu/factorize.hpp"
 #include "cpu/sweep.hpp"
-#include "engine/structure.hpp"
 #include "support/arrays.hpp"
 #include "support/reference.hpp"
+#include "support/structure.hpp"
 
 namespace sunder::test {
 namespace {

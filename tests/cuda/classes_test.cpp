@@ -5,7 +5,7 @@
 #include "cuda/backend.hpp"
 #include "cuda/gpu_test.hpp"
 #include "cuda/plan.hpp"
-#include "engine/structure.hpp"
+#include "support/structure.hpp"
 
 namespace sunder::test {
 namespace {

@@ -1,9 +1,9 @@
 /// The structure after matching: where the caller's entries go, and that pairs stay together.
 #include <gtest/gtest.h>
 
-#include "engine/structure_pivoted.hpp"
 #include "scale/pairs.hpp"
 #include "scale/triplets.hpp"
+#include "support/structure.hpp"
 
 namespace sunder::test {
 namespace {
