@@ -1,6 +1,7 @@
 #include "cuda/algebra.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "cuda/memory.hpp"
 #include "cuda/residual_kernels.hpp"
@@ -31,11 +32,38 @@ __global__ void __launch_bounds__(threads)
   body.template run<W>(row, call - row * columns);
 }
 
+/// A thread takes every `stride`-th row of a column, so that few meet at the column's maximum.
+template <class W>
+__global__ void __launch_bounds__(threads)
+    exponents_kernel(const __grid_constant__ FindColumnExponents step, Offset rows, Offset columns,
+                     Offset stride) {
+  const Offset call = Offset{blockIdx.x} * threads + threadIdx.x;
+  if (call >= stride * columns) return;
+  const Offset column = call % columns;
+  int largest = INT_MIN;
+#pragma unroll 4
+  for (Offset k = call / columns; k < rows; k += stride) {
+    const W value = step.from.get<W>(k, column);
+    const int exponent = exponent_of(value) + step.powers.of(k);
+    if (!(value == W(0))) largest = max(largest, exponent);
+  }
+  if (largest != INT_MIN) step.largest[column].take(largest);
+}
+
 struct Launcher {
   bool complex;
   Offset calls;
   Offset columns;
   Stream stream;
+
+  void operator()(const FindColumnExponents& step) const {
+    constexpr Offset enough_threads = 1 << 18;
+    const Offset rows = calls / columns;
+    const Offset stride = std::min(rows, ceil_div(enough_threads, columns));
+    const auto kernel = complex ? exponents_kernel<WideComplex> : exponents_kernel<double>;
+    kernel<<<ceil_div(stride * columns, threads), threads, 0, stream>>>(step, rows, columns,
+                                                                        stride);
+  }
 
   template <class Body>
   void operator()(const Body& body) const {

@@ -50,21 +50,14 @@ void CallerArray::transfer(Offset first, Offset columns, bool outward) const {
 }
 
 Offset slab_columns(const Analyzed& analyzed, Offset columns) {
-  Offset elements = Offset{1} << (analyzed.on_gpu() ? 24 : 20);
-  // A GPU sweeps a few columns no sooner than 64, and a CPU waits for memory below 48. But GMRES
-  // would hold dozens of slabs.
-  const Options& options = analyzed.options();
-  if (options.precision != Precision::mixed && options.static_pivot == 0) {
-    const Offset entries = analyzed.report().factor_entries;
-    if (analyzed.on_gpu()) {
-      elements =
-          std::clamp(std::max(entries, 64 * Offset{analyzed.size()}), 2 * elements, 4 * elements);
-    } else {
-      const Offset most = std::clamp<Offset>(entries / 4, 4 * elements, 16 * elements);
-      elements = std::clamp<Offset>(48 * Offset{analyzed.size()}, elements, most);
-    }
-  }
-  const Offset fitting = std::clamp<Offset>(elements / analyzed.size(), 8, 1 << 14);
+  const Offset entries = analyzed.report().factor_entries;
+  const Offset n = analyzed.size();
+  // A GPU sweeps a few columns no sooner than 64, and a CPU waits for memory below 48.
+  const Offset elements =
+      analyzed.on_gpu()
+          ? std::clamp<Offset>(std::max(entries, 64 * n), 1 << 25, 1 << 26)
+          : std::clamp<Offset>(48 * n, 1 << 20, std::clamp<Offset>(entries / 4, 1 << 22, 1 << 24));
+  const Offset fitting = std::clamp<Offset>(elements / n, 8, 1 << 14);
   const Offset unit = analyzed.on_gpu() && fitting > 64 ? 64 : 8;
   return columns <= fitting ? columns : fitting / unit * unit;
 }

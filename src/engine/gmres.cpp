@@ -1,7 +1,9 @@
 #include "engine/gmres.hpp"
 
 #include <algorithm>
+#include <complex>
 #include <utility>
+#include <vector>
 
 namespace sunder::engine {
 namespace {
@@ -64,21 +66,53 @@ class LeastSquares {
   bool broke_down_ = false;
 };
 
-}  // namespace
+/// It minimizes the residual of the equilibrated rows, with the factor as a right preconditioner.
+/// Vectors stay on the device; the small least-squares problems are solved on the host.
+class Gmres {
+ public:
+  Gmres(const Sweeper& sweeper, bool transposed, Offset columns, const Work& work);
 
-Gmres::Gmres(const ScaledFactor& factor, const Sweeper& sweeper, bool transposed, Offset columns,
-             const Work& work)
-    : factor_(factor),
+  void solve(const Columns& residual);
+
+ private:
+  using Numbers = std::vector<std::complex<double>>;
+
+  /// Takes the memory of a vector at its first use.
+  const Columns& vector(std::vector<Columns>& list, std::size_t index);
+  /// Each of these has one number for each column.
+  [[nodiscard]] Numbers dot(const Columns& x, const Columns& y) const;
+  void add_multiple(const Numbers& factors, const Columns& x, const Columns& y, bool replace) const;
+  [[nodiscard]] Numbers normalize(const Columns& x) const;
+  void scale_rows(const Columns& from, const Columns& to, int sign, int column_sign) const;
+
+  const ScaledFactor& factor_;
+  const Sweeper& sweeper_;
+  bool transposed_;
+  Offset n_;
+  Offset columns_;
+  Work work_;
+  Powers weights_;
+  RowSums* part_sums_ = nullptr;
+  WideComplex* dot_sums_ = nullptr;
+  WideComplex* factors_ = nullptr;
+  LargestExponent* exponents_ = nullptr;
+  std::vector<DeviceBlock> blocks_;
+  std::vector<Columns> basis_;
+  std::vector<Columns> directions_;
+};
+
+Gmres::Gmres(const Sweeper& sweeper, bool transposed, Offset columns, const Work& work)
+    : factor_(sweeper.factor()),
       sweeper_(sweeper),
       transposed_(transposed),
-      n_(factor.matrix().size()),
+      n_(factor_.matrix().size()),
       columns_(columns),
       work_(work),
-      weights_{transposed ? factor.scaling().columns : factor.scaling().rows, nullptr, 1} {
+      weights_{transposed ? factor_.scaling().columns : factor_.scaling().rows, nullptr, 1} {
   basis_.reserve(most_iterations + 1);
   directions_.reserve(most_iterations);
   blocks_.push_back(work.workspace([&](Carver& carver) {
-    part_sums_ = carver.take<RowSums>(factor.matrix().pattern().parts * columns);
+    part_sums_ = carver.take<RowSums>(factor_.matrix().pattern().parts * columns);
     dot_sums_ = carver.take<WideComplex>(ceil_div(n_, DotPieces::piece_rows) * columns);
     factors_ = carver.take<WideComplex>(columns);
     exponents_ = carver.take<LargestExponent>(columns);
@@ -167,6 +201,20 @@ void Gmres::scale_rows(const Columns& from, const Columns& to, int sign, int col
   work_.run(
       MoveColumns{from, to, false, {weights_.exponents, nullptr, sign}, exponents_, column_sign},
       n_, columns_);
+}
+
+}  // namespace
+
+void correct_by_gmres(const Sweeper& sweeper, bool transposed, const Columns& residuals,
+                      Offset columns, const Work& work) {
+  const Matrix& matrix = sweeper.factor().matrix();
+  const Offset elements = Offset{1} << (matrix.analyzed().on_gpu() ? 24 : 20);
+  const Offset width = std::max<Offset>(elements / matrix.size(), 8);
+  for (Offset first = 0; first < columns; first += width) {
+    Columns strip = residuals;
+    strip.data = static_cast<std::byte*>(residuals.data) + first * work.element_bytes();
+    Gmres(sweeper, transposed, std::min(width, columns - first), work).solve(strip);
+  }
 }
 
 }  // namespace sunder::engine

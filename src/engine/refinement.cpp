@@ -39,14 +39,10 @@ const Sweeper& Refinement::sweeper_for(const ScaledFactor& factor) {
 
 void Refinement::attempt(const ScaledFactor& factor, Corrections corrections, double level) {
   const Sweeper& sweeper = sweeper_for(factor);
-  std::optional<Gmres> gmres;
-  if (corrections == Corrections::gmres) {
-    gmres.emplace(factor, sweeper, goal_.transposed, columns_, work_);
-  }
   work_.run(BeginAttempt{progress_.all, attempts_, level}, progress_.count());
   for (int step = 0; step <= goal_.most_steps; ++step) {
-    if (gmres && step > 0) {
-      gmres->solve(correction_);
+    if (corrections == Corrections::gmres && step > 0) {
+      correct_by_gmres(sweeper, goal_.transposed, correction_, columns_, work_);
     } else {
       sweeper.solve({.transposed = goal_.transposed}, step == 0 ? b_ : correction_, correction_,
                     columns_);
