@@ -12,9 +12,10 @@ if(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
 endif()
 
-# Machine code for Turing, Ampere and Hopper, and PTX for every later card.
+# Machine code for Turing, Ampere and Hopper. Later cards compile Ampere's PTX, because Hopper's
+# counts on fast double precision.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80 90-real)
 endif()
 enable_language(CUDA)
 # CMake knows this flag only from 3.25.2, which is newer than Debian 12's.

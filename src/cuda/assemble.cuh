@@ -62,8 +62,8 @@ struct Shares {
 };
 
 /// Adds the lower triangles of the children's updates, where two strips cross.
-template <class T>
-__device__ __forceinline__ void add_children(Quarter<T>& sum, const T* updates, Shares rows,
+template <class Sum, class T>
+__device__ __forceinline__ void add_children(Sum& sum, const T* updates, Shares rows,
                                              Shares columns) {
   while (rows.next != rows.end && columns.next != columns.end) {
     const ChildShare down = *rows.next;
@@ -76,7 +76,7 @@ __device__ __forceinline__ void add_children(Quarter<T>& sum, const T* updates, 
 #pragma unroll
     for (int i = 0; i < sum.own_rows; ++i) child_rows[i] = down.child_row(sum.row(i));
     // All loads are issued before the first sum waits for one.
-    Quarter<T> part;
+    PlainQuarter<T> part;
 #pragma unroll
     for (int j = 0; j < sum.own_columns; ++j) {
       const Index column = across.child_row(sum.column(j));

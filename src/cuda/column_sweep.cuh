@@ -29,8 +29,11 @@ class ColumnSweep {
     };
     const Index end = front.open ? 0 : min(row_, pivot_tiles);
     if (end > 0) load_column(0);
-    if (front.children > 0) add_vectors(in_step ? 0 : front.awaited_in_sweep);
-    if (front.children == 0) __syncthreads();
+    if (front.children > 0) {
+      add_vectors(in_step ? 0 : front.awaited_in_sweep);
+    } else {
+      __syncthreads();
+    }
 
     Index* const progress = job_.progress(job_.f);
     Index ready = in_step ? 1 : 0;

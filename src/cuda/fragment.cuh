@@ -59,33 +59,48 @@ template <class T>
 inline constexpr bool on_tensor_cores = false;
 #endif
 
+/// The type in which products of T are summed. Hopper's FP64 tensor cores are faster than its
+/// multiply-adds in single precision. Other cards share their machine code with ones that are weak
+/// in double.
+#if __CUDA_ARCH__ == 900
+template <class T>
+using SumOf = std::conditional_t<std::is_same_v<T, float>, double, T>;
+#else
+template <class T>
+using SumOf = T;
+#endif
+
 /// Products advance by this depth, so operands are padded to it with zeros.
 inline constexpr int product_step = 8;
 
 /// A lane holds every eighth row, and of every eight columns two that touch.
-template <class T, int Rows, int Columns>
+template <class T, int Rows, int Columns, class Sum = SumOf<T>>
 struct Fragment {
   static constexpr int own_rows = Rows / 8;
   static constexpr int own_columns = Columns / 4;
 
-  T value[own_rows][own_columns] = {};
+  Sum value[own_rows][own_columns] = {};
 
   static __device__ __forceinline__ int row(int i) { return 8 * i + lane() / 4; }
   static __device__ __forceinline__ int column(int j) { return j / 2 * 8 + lane() % 4 * 2 + j % 2; }
 
-  /// Calls `visit(row, column, element)` for this lane's elements in the top left corner.
+  /// Calls `visit(row, column, element)` for this lane's elements in the top left corner. It
+  /// rounds them to T.
   template <class Visit>
   __device__ __forceinline__ void each(int rows, int columns, Visit visit) {
 #pragma unroll
     for (int j = 0; j < own_columns; ++j) {
 #pragma unroll
       for (int i = 0; i < own_rows; ++i) {
-        if (row(i) < rows && column(j) < columns) visit(row(i), column(j), value[i][j]);
+        if (row(i) >= rows || column(j) >= columns) continue;
+        auto element = static_cast<T>(value[i][j]);
+        visit(row(i), column(j), element);
+        value[i][j] = element;
       }
     }
   }
 
-  __device__ __forceinline__ void operator+=(const Fragment& other) {
+  __device__ __forceinline__ void operator+=(const Fragment<T, Rows, Columns, T>& other) {
 #pragma unroll
     for (int j = 0; j < own_columns; ++j) {
 #pragma unroll
@@ -107,9 +122,9 @@ struct Fragment {
   template <bool Negated, class A, class B>
   __device__ __forceinline__ void step(A a, B b, int first) {
     const auto signed_a = [&](int i, int k) { return Negated ? -a(row(i), k) : a(row(i), k); };
-    if constexpr (on_tensor_cores<T>) {
+    if constexpr (on_tensor_cores<Sum>) {
       const int k = first + lane() % 4;
-      T left[own_rows][2];
+      Sum left[own_rows][2];
 #pragma unroll
       for (int i = 0; i < own_rows; ++i) {
         left[i][0] = signed_a(i, k);
@@ -117,8 +132,8 @@ struct Fragment {
       }
 #pragma unroll
       for (int j = 0; j < own_columns; j += 2) {
-        const T near = b(row(j / 2), k);
-        const T far = b(row(j / 2), k + 4);
+        const Sum near = b(row(j / 2), k);
+        const Sum far = b(row(j / 2), k + 4);
 #pragma unroll
         for (int i = 0; i < own_rows; i += 2) {
           tensor_product(value[i][j], value[i][j + 1], value[i + 1][j], value[i + 1][j + 1],
@@ -161,6 +176,10 @@ __device__ __forceinline__ void share_squares(int own, int sharers, int first, i
 /// A warp's quarter of a tile.
 template <class T>
 using Quarter = Fragment<T, strip_size<T>, strip_size<T>>;
+
+/// One that takes no products.
+template <class T>
+using PlainQuarter = Fragment<T, strip_size<T>, strip_size<T>, T>;
 
 /// Where the calling warp's quarter starts in its block's tile.
 template <class T>

@@ -17,8 +17,7 @@ __device__ __forceinline__ void factor_fused_front(Team team, const FactorView<T
   const int strips = front.slices(strip);
   const SharedRows<T> panel = {shared, fused_leading(pivots, front.border), pivots + front.border};
   auto* const reciprocals = reinterpret_cast<RealPart<T>*>(shared + panel.leading * depth);
-  const auto children_at = [&](int row, int column) {
-    Quarter<T> sum;
+  const auto children_at = [&](auto sum, int row, int column) {
     if (front.children > 0) {
       add_children(sum, factor.updates, {factor.plan, front, row}, {factor.plan, front, column});
     }
@@ -33,9 +32,10 @@ __device__ __forceinline__ void factor_fused_front(Team team, const FactorView<T
     share_squares(team.member(), team.warps, 0, pivot_strips, strips, [&](int row, int column) {
       const Slice down = front.slice(row, strip);
       const Slice across = front.slice(column, strip);
-      children_at(row, column).each(down.size, across.size, [&](int i, int j, T value) {
-        panel(down.position + i, across.position + j) += value;
-      });
+      children_at(PlainQuarter<T>{}, row, column)
+          .each(down.size, across.size, [&](int i, int j, T value) {
+            panel(down.position + i, across.position + j) += value;
+          });
     });
     team.sync();
   }
@@ -45,7 +45,7 @@ __device__ __forceinline__ void factor_fused_front(Team team, const FactorView<T
   share_squares(team.member(), team.warps, pivot_strips, strips, strips, [&](int row, int column) {
     const Slice down = front.slice(row, strip);
     const Slice across = front.slice(column, strip);
-    Quarter<T> sum = children_at(row, column);
+    Quarter<T> sum = children_at(Quarter<T>{}, row, column);
     sum.subtract_product(Operand<T>{shared + down.position, 1, panel.leading},
                          Operand<T, true>{shared + across.position, 1, panel.leading}, depth);
     T* const to =

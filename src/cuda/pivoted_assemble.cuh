@@ -57,7 +57,7 @@ __device__ __noinline__ void assemble_item(const PivotedView<T>& view, const Til
   const auto shares = [&](Index position) {
     return Shares(factor.plan, planned, planned.slice_at(position, strip_size<T>));
   };
-  Quarter<T> sum;
+  PlainQuarter<T> sum;
   add_children(sum, factor.updates, shares(down.position + row), shares(across.position + column));
   const Index gap = down.position < planned.pivots ? 0 : front.border_row - planned.pivots;
   T* const corner = factor.panels + shape.at(down.position + gap + row, across.position + column);

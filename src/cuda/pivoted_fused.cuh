@@ -54,7 +54,7 @@ __device__ __noinline__ void assemble_fused(const PivotedView<T>& view, const Ti
     const Slice across = planned.slice(column, strip);
     T* const corner =
         &a.at(side, down.position + (down.position < planned.pivots ? 0 : gap), across.position);
-    Quarter<T> sum;
+    PlainQuarter<T> sum;
     add_children(sum, factor.updates, {factor.plan, planned, row}, {factor.plan, planned, column});
     sum.each(down.size, across.size,
              [&](int i, int j, T value) { corner[i + j * a.leading] += value; });

@@ -160,7 +160,7 @@ class WideSweep {
 #pragma unroll
     for (int i = 0; i < sum_.own_rows; ++i) from[i] = numbers(i);
     // All loads are issued before the first sum waits for one.
-    Quarter<T> part;
+    PlainQuarter<T> part;
 #pragma unroll
     for (int i = 0; i < sum_.own_rows; ++i) {
 #pragma unroll
