@@ -60,10 +60,7 @@ class GpuKernels final : public DenseKernels {
   void meet() const override {
     const DeviceScope scope(device_);
     const int used = std::min(std::exchange(turns_, 0), side_lanes);
-    for (int lane = 0; lane < used; ++lane) {
-      check(cudaEventRecord(event_.get(), lanes_[lane].stream.get()));
-      check(cudaStreamWaitEvent(stream(), event_.get()));
-    }
+    for (int lane = 0; lane < used; ++lane) order(lanes_[lane].stream.get(), stream(), event_);
     check(cudaEventRecord(event_.get(), stream()));
     for (const Lane& lane : lanes_) check(cudaStreamWaitEvent(lane.stream.get(), event_.get()));
   }

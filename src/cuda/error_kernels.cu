@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(threads)
 
   const Doubled<T> b = doubled(launch.right_side(row, column));
   const double residual = magnitude(b - product);
-  ColumnNorms& norms = launch.norms[column];
+  SolveNorms& norms = launch.norms[column];
   raise_to(norms.residual, residual);
   raise_to(norms.solution, magnitude(doubled(launch.solution(row, column))));
   raise_to(norms.right_side, magnitude(b));
@@ -75,10 +75,10 @@ __global__ void __launch_bounds__(threads)
 }
 
 __global__ void __launch_bounds__(threads)
-    worst_column_kernel(const ColumnNorms* all_norms, Offset columns, SolutionErrors* worst) {
+    worst_column_kernel(const SolveNorms* all_norms, Offset columns, SolutionErrors* worst) {
   const Offset column = Offset{blockIdx.x} * threads + threadIdx.x;
   if (column >= columns) return;
-  const ColumnNorms norms = all_norms[column];
+  const SolveNorms norms = all_norms[column];
   raise_to(worst->backward, ratio(norms.residual, fmin(norms.matrix_row, DBL_MAX) * norms.solution +
                                                       norms.right_side));
   raise_to(worst->componentwise, norms.componentwise);
@@ -90,7 +90,7 @@ __global__ void __launch_bounds__(threads)
 template <class T>
 void measure_errors(const FactorView<T>& factor, const ErrorLaunch<T>& launch, Stream stream) {
   const Index n = factor.plan.entries.size;
-  check(cudaMemsetAsync(launch.norms, 0, launch.columns * sizeof(ColumnNorms), stream));
+  check(cudaMemsetAsync(launch.norms, 0, launch.columns * sizeof(SolveNorms), stream));
   residual_kernel<<<ceil_div(n * launch.columns * row_lanes, threads), threads, 0, stream>>>(
       factor.values, n, launch);
   worst_column_kernel<<<ceil_div(launch.columns, threads), threads, 0, stream>>>(

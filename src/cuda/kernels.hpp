@@ -146,7 +146,7 @@ struct MatrixRowsView {
 };
 
 /// The largest magnitudes in one column of a solve. Starts as zeros.
-struct ColumnNorms {
+struct SolveNorms {
   double residual;
   double solution;
   double right_side;
@@ -214,7 +214,7 @@ struct ErrorLaunch {
   Strided<const T> solution;
   bool conjugated;
   Offset columns;
-  ColumnNorms* norms;
+  SolveNorms* norms;
   /// Raised to the errors of these columns.
   SolutionErrors* worst;
 };

@@ -10,11 +10,6 @@ LargeFronts::LargeFronts(std::byte* workspace) {
   }
 }
 
-void LargeFronts::order(Stream earlier, Stream later) const {
-  check(cudaEventRecord(event_.get(), earlier));
-  check(cudaStreamWaitEvent(later, event_.get()));
-}
-
 template <class T>
 void LargeFronts::factor(const FactorView<T>& factor, const Front& front,
                          const std::function<void(Index, Stream)>& factor_block_column,
@@ -41,11 +36,11 @@ void LargeFronts::factor(const FactorView<T>& factor, const Front& front,
                             std::min(width, front.pivots - first));
   };
 
-  order(stream, urgent.stream.get());
+  order(stream, urgent.stream.get(), event_);
   for (Index source = 0; source < panel_blocks; ++source) {
     factor_block_column(source, urgent.stream.get());
     for (int lane = 0; lane < update_streams; ++lane) {
-      order(urgent.stream.get(), lanes_[lane].stream.get());
+      order(urgent.stream.get(), lanes_[lane].stream.get(), event_);
     }
     Index target = source + 1;
     if (target < panel_blocks) {
@@ -58,7 +53,7 @@ void LargeFronts::factor(const FactorView<T>& factor, const Front& front,
       if (target == source + 2) check(cudaEventRecord(next_ready_.get(), lane.stream.get()));
     }
   }
-  for (const Lane& lane : lanes_) order(lane.stream.get(), stream);
+  for (const Lane& lane : lanes_) order(lane.stream.get(), stream, event_);
 }
 
 #define SUNDER_INSTANTIATE(T)                                           \

@@ -28,9 +28,6 @@ class LargeFronts {
               const std::function<void(Index, Stream)>& factor_block_column, Stream stream) const;
 
  private:
-  /// What `later` is given from now on runs after all that `earlier` has been given so far.
-  void order(Stream earlier, Stream later) const;
-
   std::vector<Lane> lanes_;
   OwnedEvent event_ = make_event();
   OwnedEvent next_ready_ = make_event();

@@ -29,9 +29,8 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 /// One atomic for each norm of the block.
-__device__ __forceinline__ void raise_norms(sunder::ColumnNorms& shared,
-                                            const sunder::ColumnNorms& own) {
-  constexpr int count = sizeof(sunder::ColumnNorms) / sizeof(LargestSize);
+__device__ __forceinline__ void raise_norms(ColumnNorms& shared, const ColumnNorms& own) {
+  constexpr int count = sizeof(ColumnNorms) / sizeof(LargestSize);
   __shared__ unsigned long long largest[block_warps][count];
   unsigned long long bits[count];
   memcpy(bits, &own, sizeof(own));
@@ -57,7 +56,7 @@ __global__ void __launch_bounds__(block_threads)
   const Offset n = product.pattern.size;
   ColumnProgress& shared = *step.progress.all;
   const bool active = shared.active;
-  sunder::ColumnNorms own = FindResidual::first_norms(shared);
+  ColumnNorms own = FindResidual::first_norms(shared);
   for (Offset first = Offset{blockIdx.x} * rows; first < n; first += Offset{gridDim.x} * rows) {
     const Offset k = min(first + threadIdx.x / Lanes, n - 1);
     const Offset begin = product.pattern.row_start[k];

@@ -51,6 +51,11 @@ OwnedEvent make_event() {
   return OwnedEvent(event);
 }
 
+void order(Stream earlier, Stream later, const OwnedEvent& event) {
+  check(cudaEventRecord(event.get(), earlier));
+  check(cudaStreamWaitEvent(later, event.get()));
+}
+
 bool is_capturing(Stream stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check(cudaStreamIsCapturing(stream, &status));

@@ -64,6 +64,8 @@ using OwnedGraph = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
 /// It does not synchronize with the legacy default stream.
 OwnedStream make_stream(bool urgent = false);
 OwnedEvent make_event();
+/// What `later` gets from now on waits for what `earlier` has now. The event can be used again.
+void order(Stream earlier, Stream later, const OwnedEvent& event);
 bool is_capturing(Stream stream);
 
 Card describe_card(int device);

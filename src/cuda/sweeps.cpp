@@ -64,7 +64,7 @@ class SweepRun {
     vectors_ = cutter.take<T>(sweep_.forward ? swept * plan_.tiles().vector_rows : 0);
     staged_input_ = cutter.take<T>(stages_input_ ? columns * n_ : 0);
     staged_output_ = cutter.take<T>(stages_output_ ? columns * n_ : 0);
-    norms_ = cutter.take<ColumnNorms>(measured_ ? columns : 0);
+    norms_ = cutter.take<SolveNorms>(measured_ ? columns : 0);
     return cutter.bytes();
   }
 
@@ -221,7 +221,7 @@ class SweepRun {
   T* vectors_ = nullptr;
   T* staged_input_ = nullptr;
   T* staged_output_ = nullptr;
-  ColumnNorms* norms_ = nullptr;
+  SolveNorms* norms_ = nullptr;
 };
 
 }  // namespace
