@@ -112,9 +112,11 @@ std::shared_ptr<const Analyzed> read_fronts(io::RecordReader& file, const Coordi
   tree.border_start = file.array<Offset>();
   tree.border_list = file.array<Index>();
   const bool general = origin.expected_kind == Kind::general && options.triangle == Triangle::full;
+  // Only a Cholesky factor takes updates, and its columns are in place.
+  const bool updated = pattern.stored < std::ssize(pattern.rows);
   file.require(origin.expected_kind != Kind::automatic &&
                    (options.kind == Kind::automatic || options.kind == origin.expected_kind) &&
-                   (found.column_order.empty() || (general && !unmatched)) &&
+                   (found.column_order.empty() || (general && !unmatched && !updated)) &&
                    found.row_exponents.size() == found.column_exponents.size(),
                "the matching");
   const auto complete = [&](const SortedPattern& sorted) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/saved_analysis.hpp"
+#include "plan/wide.hpp"
 
 namespace sunder::engine {
 namespace {
@@ -48,11 +49,12 @@ double column_elements(const FrontTree& tree, const FrontRows& rows, bool unit_d
   return elements * rows.sides();
 }
 
-std::vector<double> read_finite(io::RecordReader& file, Offset count, std::string_view what) {
+/// The reals must stay finite in the precision that will hold them.
+std::vector<double> read_finite(io::RecordReader& file, Offset count, bool single,
+                                std::string_view what) {
   std::vector<double> values = file.array<double>();
-  file.require(std::ssize(values) == count &&
-                   std::ranges::all_of(values, [](double x) { return std::isfinite(x); }),
-               what);
+  const auto fits = [&](double x) { return std::isfinite(rounded_if(single, x)); };
+  file.require(std::ssize(values) == count && std::ranges::all_of(values, fits), what);
   return values;
 }
 
@@ -89,20 +91,22 @@ SavedNumbers read_numbers(io::RecordReader& file, const Analyzed& analyzed, Scal
                    (recipe.two_sided() || !analyzed.columns_matched()),
                "the kind");
   const Offset entries = std::ssize(analyzed.structure().entries.positions);
-  numbers.values = read_finite(file, (recipe.cholesky() ? 1 : 2) * entries * parts, "the matrix");
+  numbers.values = read_finite(file, (recipe.cholesky() ? 1 : 2) * entries * parts, scalar.single(),
+                               "the matrix");
   numbers.scaling.rows = read_exponents(file, n);
   numbers.scaling.columns = read_exponents(file, recipe.two_sided() ? n : 0);
 
   PivotRecord& pivots = numbers.pivots;
-  pivots.diagonal = read_finite(file, Offset{n} * (recipe.cholesky() ? 1 : parts), "the pivots");
+  pivots.diagonal =
+      read_finite(file, Offset{n} * (recipe.cholesky() ? 1 : parts), recipe.single, "the pivots");
   if (recipe.cholesky()) {
     pivots.rows = planned_rows(tree);
     const bool scaled = !numbers.scaling.rows.empty();
-    file.require(std::ranges::min(pivots.diagonal) > 0 &&
+    file.require(rounded_if(recipe.single, std::ranges::min(pivots.diagonal)) > 0 &&
                      (!analyzed.fuses(scalar) || (!scaled && recipe.single == scalar.single())),
                  "the pivots");
   } else {
-    pivots.below = read_finite(file, Offset{n} * parts, "the pivots");
+    pivots.below = read_finite(file, Offset{n} * parts, recipe.single, "the pivots");
     pivots.perturbed = static_cast<Index>(file.integer(0, n, "the number of static pivots"));
     pivots.rows = read_rows(file, tree, recipe.two_sided() ? 2 : 1);
     file.require(blocks_fit(pivots, parts, recipe.two_sided()), "the 2×2 pivots");

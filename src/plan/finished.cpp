@@ -30,8 +30,9 @@ bool follows_from(const FrontRows& rows, const FrontTree& tree) {
     std::vector<Index> waiting(tree.fronts(), 0);
     for (Index f = 0; f < tree.fronts(); ++f) {
       std::fill_n(waits_in.begin() + tree.first_pivot[f], tree.pivots(f), f);
+      if (rows.pivots[f] < 0) return false;
       const Index delayed = rows.summed(f) - rows.pivots[f];
-      if (rows.summed(f) != tree.pivots(f) + waiting[f] || rows.pivots[f] < 0 || delayed < 0 ||
+      if (rows.summed(f) != tree.pivots(f) + waiting[f] || delayed < 0 ||
           (delayed > 0 && tree.parent[f] == none)) {
         return false;
       }

@@ -22,6 +22,22 @@ Loaded load_bytes(const std::string& bytes) {
   return load(input, {Device::cpu()});
 }
 
+/// The bytes with `value` written at `offset`, and the checksum to match.
+template <class T>
+std::string forged(std::string bytes, std::size_t offset, T value) {
+  std::memcpy(&bytes[offset], &value, sizeof(value));
+  const std::uint64_t checksum =
+      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size() - 16);
+  std::memcpy(&bytes[bytes.size() - 8], &checksum, 8);
+  return bytes;
+}
+
+std::string bytes_of(const Loaded& loaded) {
+  std::ostringstream output;
+  std::visit([&](const auto& saved) { saved.save(output); }, loaded);
+  return output.str();
+}
+
 /// The matrices of the files: 40 rows, with these three diagonals.
 Dense tridiagonal(Complex below, Complex on, Complex above) {
   Dense a(40, 40);
@@ -41,7 +57,7 @@ void expect_stored(const char* name, const Dense& a, const char* kind) {
   EXPECT_LE(std::abs(f.slogdet().sign - reference.sign), close(field));
   const Dense b = random_dense(a.rows, 2, field);
   EXPECT_LE(errors_of(a, b, solved(f, b)).backward, stable(field));
-  EXPECT_EQ(f.matrix(Part::L).column_start.size(), 41);
+  EXPECT_EQ(f.matrix(Part::L).column_starts.size(), 41);
   f.refactor(Sparse<Scalar>(40, nonzeros(times(a, 2, field))).values);
   EXPECT_LE(errors_of(times(a, 2, field), b, solved(f, b)).backward, stable(field));
 }
@@ -80,11 +96,8 @@ TEST_F(SavedFile, WrongContentsUnderARightChecksumNeverCrash) {
   for (const char* name : {"cholesky.sunder", "ldl.sunder", "lu.sunder"}) {
     const std::string whole = contents(version_1 / name);
     for (std::size_t k = 16; k + 16 < whole.size(); k += 4) {
-      std::string altered = whole;
-      altered[k + (k % 3 == 0 ? 3 : 0)] ^= static_cast<char>(1 << k / 4 % 8);
-      const std::uint64_t checksum =
-          crc32_z(0, reinterpret_cast<const Bytef*>(altered.data()), altered.size() - 16);
-      std::memcpy(&altered[altered.size() - 8], &checksum, 8);
+      const std::size_t at = k + (k % 3 == 0 ? 3 : 0);
+      const std::string altered = forged(whole, at, static_cast<char>(whole[at] ^ 1 << k / 4 % 8));
       const auto use = []<class Scalar>(const Factor<Scalar>& f) {
         solved(f, random_dense(40, 1, field_of<Scalar>));
         f.inverse_diagonal(Array<Scalar>(40, 1).elements);
@@ -101,6 +114,36 @@ TEST_F(SavedFile, WrongContentsUnderARightChecksumNeverCrash) {
     }
   }
   EXPECT_GT(refused, 1000);
+}
+
+/// Among them are pivots that are zero, and reals that are beyond single precision.
+TEST_F(SavedFile, ExtremeNumbersAreBadInputOrSurviveSavingAgain) {
+  const Sparse<float> a(dominant(grid(2, 2), {}));
+  for (const Kind kind : {Kind::spd, Kind::symmetric, Kind::general}) {
+    const std::string whole = bytes_of(factor(a.view(), with(on_cpu, kind)));
+    int accepted = 0;
+    for (std::size_t k = 16; k + 24 <= whole.size(); k += 4) {
+      for (const std::string& bytes : {forged(whole, k, 0.0), forged(whole, k, 1e-60),
+                                       forged(whole, k, 1e60), forged(whole, k, INT32_MIN)}) {
+        std::optional<Loaded> loaded;
+        try {
+          loaded = load_bytes(bytes);
+        } catch (const InputError&) {
+          continue;
+        }
+        ++accepted;
+        ASSERT_NO_THROW(load_bytes(bytes_of(*loaded))) << "byte " << k;
+      }
+    }
+    EXPECT_GT(accepted, 0);
+  }
+}
+
+TEST_F(SavedFile, MatchedColumnsAndUpdatesAreRefusedTogether) {
+  const std::string whole = contents(version_1 / "lu.sunder");
+  constexpr std::size_t stored_entries = 848;
+  ASSERT_EQ(whole[stored_entries], 78);
+  EXPECT_FAILURE(load_bytes(forged(whole, stored_entries, 70)), InputError, "the matching");
 }
 
 TEST_F(SavedFile, ASaveThatFailsLeavesTheOldFile) {
