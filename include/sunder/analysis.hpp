@@ -56,6 +56,9 @@ class SUNDER_API Analysis {
   [[nodiscard]] const Report& report() const;
   /// The tree of fronts, in postorder.
   [[nodiscard]] std::vector<FrontSizes> fronts() const;
+  /// The borders of those fronts, one after another. Each is rising pivot numbers, which count from
+  /// 0 through the pivots of the fronts.
+  [[nodiscard]] std::vector<std::int32_t> border_rows() const;
   [[nodiscard]] const Options& options() const;
   /// The pattern that was analyzed, entry for entry.
   [[nodiscard]] StoredPattern pattern() const;

@@ -251,13 +251,13 @@ class EigenFactor : public Eigen::SparseSolverBase<EigenFactor<Matrix, kind, upl
     std::optional<Sparse>& kept = part == Part::L ? lower_ : upper_;
     if (kept) return *kept;
     const CscMatrix<Scalar> found = factor().matrix(part);
-    if (std::ssize(found.rows) > std::numeric_limits<StorageIndex>::max()) {
+    if (std::ssize(found.row_indices) > std::numeric_limits<StorageIndex>::max()) {
       throw InputError("the factor has more entries than the matrix's StorageIndex can count");
     }
     Sparse result(size_, size_);
-    result.resizeNonZeros(std::ssize(found.rows));
-    std::ranges::copy(found.column_start, result.outerIndexPtr());
-    std::ranges::copy(found.rows, result.innerIndexPtr());
+    result.resizeNonZeros(std::ssize(found.row_indices));
+    std::ranges::copy(found.column_starts, result.outerIndexPtr());
+    std::ranges::copy(found.row_indices, result.innerIndexPtr());
     std::ranges::copy(found.values, result.valuePtr());
     // Where Cholesky served an LDLT, its diagonal belongs to D.
     if (kind != Kind::spd && factor().report().kind == "spd") {

@@ -40,16 +40,16 @@ enum class Part { L, D, U };
 /// Compressed columns with rising rows, counted from 0.
 template <ScalarType Scalar>
 struct CscMatrix {
-  std::vector<std::int64_t> column_start;
-  std::vector<std::int32_t> rows;
+  std::vector<std::int64_t> column_starts;
+  std::vector<std::int32_t> row_indices;
   std::vector<Scalar> values;
 };
 
 /// The same in the caller's arrays, which may be on the device.
 template <ScalarType Scalar>
 struct CscOutput {
-  ArrayView<std::int64_t> column_start;
-  ArrayView<std::int32_t> rows;
+  ArrayView<std::int64_t> column_starts;
+  ArrayView<std::int32_t> row_indices;
   ArrayView<Scalar> values;
 };
 
@@ -104,7 +104,7 @@ class SUNDER_API Factor {
   void row_order(ArrayView<std::int64_t> out, Stream stream = {}) const;
   void column_order(ArrayView<std::int64_t> out, Stream stream = {}) const;
 
-  /// One factor without its zeros, in pivot order. `entries` is the length of its rows and values.
+  /// One factor without its zeros, in pivot order. `entries` is the length of its `values`.
   [[nodiscard]] CscMatrix<Scalar> matrix(Part part, Stream stream = {}) const;
   void matrix(Part part, const CscOutput<Scalar>& out, Stream stream = {}) const;
   [[nodiscard]] std::int64_t entries(Part part, Stream stream = {}) const;

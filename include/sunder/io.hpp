@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -134,14 +135,22 @@ DenseMatrix<Scalar> read_dense(const std::filesystem::path& path) {
 /// Market `array` file they are the entries.
 SUNDER_API std::vector<std::int64_t> read_indices(const std::filesystem::path& path);
 
+struct WriteOptions {
+  /// Called when the new file is complete. If it throws, a file that exists stays as it was.
+  std::function<void()> before_replacing = {};
+};
+
 /// Writes a `general` file that reads back to the bit, gzipped if the name ends in ".gz". A file
 /// that exists is replaced only once the new one is complete.
 template <ScalarType Scalar>
-SUNDER_API void write_matrix(const std::filesystem::path& path, const SparseMatrix<Scalar>& matrix);
+SUNDER_API void write_matrix(const std::filesystem::path& path, const SparseMatrix<Scalar>& matrix,
+                             const WriteOptions& options = {});
 template <ScalarType Scalar>
-SUNDER_API void write_matrix(const std::filesystem::path& path, const DenseMatrix<Scalar>& matrix);
+SUNDER_API void write_matrix(const std::filesystem::path& path, const DenseMatrix<Scalar>& matrix,
+                             const WriteOptions& options = {});
 
 /// Writes any text, and compresses and replaces as `write_matrix` does.
-SUNDER_API void write_text(const std::filesystem::path& path, std::string_view text);
+SUNDER_API void write_text(const std::filesystem::path& path, std::string_view text,
+                           const WriteOptions& options = {});
 
 }  // namespace sunder

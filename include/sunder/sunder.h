@@ -218,14 +218,14 @@ SUNDER_API sunder_status sunder_factor_row_order(const sunder_factor* factor,
                                                  const sunder_dense* out, void* stream);
 SUNDER_API sunder_status sunder_factor_column_order(const sunder_factor* factor,
                                                     const sunder_dense* out, void* stream);
-/// The length of the `rows` and `values` that `sunder_factor_matrix` writes.
+/// The length of the `row_indices` and `values` that `sunder_factor_matrix` writes.
 SUNDER_API sunder_status sunder_factor_entries(const sunder_factor* factor, int32_t part,
                                                int64_t* entries, void* stream);
 /// L, D or U in compressed columns counted from 0: n + 1 SUNDER_INT64 starts, SUNDER_INT32 rows.
 SUNDER_API sunder_status sunder_factor_matrix(const sunder_factor* factor, int32_t part,
-                                              const sunder_dense* column_start,
-                                              const sunder_dense* rows, const sunder_dense* values,
-                                              void* stream);
+                                              const sunder_dense* column_starts,
+                                              const sunder_dense* row_indices,
+                                              const sunder_dense* values, void* stream);
 /// An estimate of ‖A‖₁‖A⁻¹‖₁ from below.
 SUNDER_API sunder_status sunder_factor_condition(const sunder_factor* factor, double* condition,
                                                  void* stream);

@@ -87,8 +87,9 @@ class AnyFactor : public AnyScalar<Factor> {
     const auto convert = [&]<class S>(const Factor<S>& f) {
       CscMatrix<S> found;
       read([&](const auto&) { found = f.matrix(part, stream_at(stream)); });
-      return nb::make_tuple(to_numpy(std::move(found.values)), to_numpy(std::move(found.rows)),
-                            to_numpy(std::move(found.column_start)));
+      return nb::make_tuple(to_numpy(std::move(found.values)),
+                            to_numpy(std::move(found.row_indices)),
+                            to_numpy(std::move(found.column_starts)));
     };
     return std::visit(convert, *object_);
   }

@@ -22,9 +22,9 @@ from ._errors import (
     SingularMatrixError,
 )
 from ._factor import Factor
-from ._members import BatchInfo
+from ._members import BatchStatus
 from ._options import Options
-from ._report import Inertia, Report, SolveInfo
+from ._report import Inertia, Report, SolveReport
 from ._saving import load
 from ._schur import Schur, schur
 
@@ -43,7 +43,7 @@ __all__ = [
     "AccuracyError",
     "Analysis",
     "Batch",
-    "BatchInfo",
+    "BatchStatus",
     "Factor",
     "Fronts",
     "Inertia",
@@ -54,7 +54,7 @@ __all__ = [
     "ResourceError",
     "Schur",
     "SingularMatrixError",
-    "SolveInfo",
+    "SolveReport",
     "__version__",
     "analyze",
     "cuda_device_count",

@@ -13,7 +13,7 @@ from ._dense import Dense, OnStream, Output, columns
 from ._errors import warn
 from ._known import KnownPattern, as_values
 from ._members import (
-    BatchInfo,
+    BatchStatus,
     JoinedColumns,
     Status,
     for_each,
@@ -136,9 +136,9 @@ class Batch(OnStream):
     @overload
     def solve(
         self, right_hand_sides: Array, trans: str = "N", *, return_info: Literal[True]
-    ) -> tuple[Any, BatchInfo]: ...
+    ) -> tuple[Any, BatchStatus]: ...
     def solve(self, right_hand_sides: Array, trans: str = "N", *, return_info: bool = False) -> Any:
-        """Solves with each member, as `Factor.solve` does. `return_info` adds a `BatchInfo`.
+        """Solves with each member, as `Factor.solve` does. `return_info` adds a `BatchStatus`.
 
         An array of shape (members, n) or (members, n, k) gives one of that shape. A sequence with
         an array for each member, of any numbers of columns, gives a list.

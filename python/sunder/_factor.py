@@ -16,7 +16,7 @@ from ._files import Path, writing
 from ._known import DeferredComparison, as_values
 from ._options import checked_shift, checked_trans, expects_small_pivots, native_options
 from ._progress import with_bar
-from ._report import Inertia, Report, SolveInfo, make_report
+from ._report import Inertia, Report, SolveReport, make_report
 from ._spaces import NUMPY, Array, DType, Space, like
 from ._sparse import Matrix, take_columns_apart
 
@@ -122,13 +122,13 @@ class Factor(OnStream):
     @overload
     def solve(
         self, B: Array, trans: str = "N", out: Array = None, *, return_info: Literal[True]
-    ) -> tuple[Array, SolveInfo]: ...
+    ) -> tuple[Array, SolveReport]: ...
     def solve(
         self, B: Array, trans: str = "N", out: Array = None, *, return_info: bool = False
     ) -> Any:
         """A⁻¹B in the factor's dtype, made complex if B is. `trans` "T" or "H" gives A⁻ᵀB or A⁻ᴴB.
 
-        `out` may be B itself. `return_info` measures the errors, and adds a `SolveInfo`.
+        `out` may be B itself. `return_info` measures the errors, and adds a `SolveReport`.
 
         >>> x, info = sunder.factor(A).solve(b, return_info=True)
         >>> x, info.backward_error < 1e-15
@@ -144,7 +144,7 @@ class Factor(OnStream):
         info = self._native.solve(b.view, x.written.view, stream, trans, return_info)
         if info["warnings"]:
             warn(info["warnings"], LinAlgWarning)
-        return (x.result(B), SolveInfo(**info)) if return_info else x.result(B)
+        return (x.result(B), SolveReport(**info)) if return_info else x.result(B)
 
     def _sweep(
         self, call: Callable[..., None], B: Array, name: str, out: Array, *how: str

@@ -19,7 +19,7 @@ Status: TypeAlias = list[tuple[int, Exception | None, list[str]]]
 _MOST_NAMED = 10
 
 
-class BatchInfo(NamedTuple):
+class BatchStatus(NamedTuple):
     """For each member: whether it succeeded, its exception or None, and its warnings."""
 
     ok: NDArray[np.bool_]
@@ -27,8 +27,8 @@ class BatchInfo(NamedTuple):
     warnings: list[tuple[str, ...]]
 
 
-def make_info(status: Status, members: int) -> BatchInfo:
-    info = BatchInfo(np.ones(members, bool), [None] * members, [()] * members)
+def make_info(status: Status, members: int) -> BatchStatus:
+    info = BatchStatus(np.ones(members, bool), [None] * members, [()] * members)
     for m, error, warnings in status:
         info.ok[m], info.errors[m], info.warnings[m] = error is None, error, tuple(warnings)
     return info

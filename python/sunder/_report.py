@@ -123,7 +123,7 @@ class Report(_Record):
 
 
 @dataclass(frozen=True, repr=False)
-class SolveInfo(_Record):
+class SolveReport(_Record):
     """The report of a solve. The errors are those of the worst column, with r = b − Ax.
 
     `backward_error` is ‖r‖∞ / (‖A‖∞‖x‖∞ + ‖b‖∞), `componentwise_error` is

@@ -10,6 +10,7 @@ namespace sunder {
 template <class... Parts>
 std::string message(const Parts&... parts) {
   std::ostringstream text;
+  text.exceptions(std::ios::badbit);  // Or a failed allocation would cut the text short.
   text.imbue(std::locale::classic());
   (text << ... << parts);
   return text.str();

@@ -172,11 +172,12 @@ sunder_status sunder_factor_entries(const sunder_factor* factor, int32_t part, i
 }
 
 sunder_status sunder_factor_matrix(const sunder_factor* factor, int32_t part,
-                                   const sunder_dense* column_start, const sunder_dense* rows,
-                                   const sunder_dense* values, void* stream) {
+                                   const sunder_dense* column_starts,
+                                   const sunder_dense* row_indices, const sunder_dense* values,
+                                   void* stream) {
   return with(factor, [&]<class S>(const Factor<S>& f) {
-    const CscOutput<S> out{array<int64_t>(column_start, "column_start"),
-                           array<int32_t>(rows, "rows"), array<S>(values, "values")};
+    const CscOutput<S> out{array<int64_t>(column_starts, "column_starts"),
+                           array<int32_t>(row_indices, "row_indices"), array<S>(values, "values")};
     f.matrix(Part{part}, out, on(stream));
   });
 }

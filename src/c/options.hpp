@@ -1,3 +1,4 @@
+/// The options behind a C handle.
 #pragma once
 
 #include "sunder/options.hpp"

@@ -98,6 +98,7 @@ void run_owners(int owners, const std::function<void(Transport&)>& work) {
   // None begins until all exist.
   std::latch start(1);
   bool complete = false;
+  bool out_of_memory = false;
   std::vector<std::jthread> threads;
   try {
     for (int owner = 1; owner < owners; ++owner) {
@@ -110,10 +111,13 @@ void run_owners(int owners, const std::function<void(Transport&)>& work) {
       });
     }
     complete = true;
+  } catch (const std::bad_alloc&) {
+    out_of_memory = true;
   } catch (...) {
     complete = false;
   }
   start.count_down();
+  if (out_of_memory) throw std::bad_alloc();
   if (!complete)
     throw ResourceError(message("cannot start a thread for each of ", owners, " owners"));
   run(0);

@@ -201,12 +201,19 @@ const Report& Analysis::report() const { return engine::Inside::analyzed(*this).
 const Options& Analysis::options() const { return engine::Inside::analyzed(*this).options(); }
 
 std::vector<FrontSizes> Analysis::fronts() const {
-  std::vector<FrontSizes> fronts(report().tree.fronts);
+  auto fronts = reporting_memory("the copy of a tree",
+                                 [&] { return std::vector<FrontSizes>(report().tree.fronts); });
   const FrontTree& tree = analyzed_->structure().tree;
   for (Index f = 0; f < tree.fronts(); ++f) {
     fronts[f] = {tree.parent[f], tree.pivots(f), tree.border_rows(f)};
   }
   return fronts;
+}
+
+std::vector<std::int32_t> Analysis::border_rows() const {
+  return reporting_memory("the copy of a tree", [&] {
+    return engine::Inside::analyzed(*this).structure().tree.border_list;
+  });
 }
 
 #define SUNDER_INSTANTIATE(Scalar) \

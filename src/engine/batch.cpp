@@ -42,7 +42,7 @@ std::vector<PatternView> repeated(const PatternView& pattern, std::int64_t membe
   if (members < 0 || members > max_rows) {
     throw InputError(message("the batch has ", members, " members; use 0 to ", max_rows));
   }
-  return engine::reporting_memory("the analysis", [&] { return std::vector(members, pattern); });
+  return reporting_memory("the analysis", [&] { return std::vector(members, pattern); });
 }
 
 }  // namespace
@@ -197,7 +197,7 @@ Batch<Scalar>::Batch(std::span<const PatternView> patterns, ArrayView<const Scal
   engine::require_one_process(options, "a batch");
   engine::check_options(options);
   if (options.check == Check::deferred) throw InputError(R"(a batch needs check="now")");
-  engine::reporting_memory("the analysis", [&] {
+  reporting_memory("the analysis", [&] {
     const PatternView size{.entries = values.size};
     tbb::task_arena(engine::analysis_threads(size, options)).execute([&] {
       state_ = std::make_unique<State>(patterns, values, options, stream);
@@ -220,8 +220,8 @@ Batch<Scalar>::~Batch() = default;
 
 template <ScalarType Scalar>
 void Batch<Scalar>::refactor(ArrayView<const Scalar> values, Stream stream) {
-  engine::reporting_memory("the factorization",
-                           [&] { engine::alive(state_, "batch").factor(values, stream); });
+  reporting_memory("the factorization",
+                   [&] { engine::alive(state_, "batch").factor(values, stream); });
 }
 
 template <ScalarType Scalar>
@@ -231,7 +231,7 @@ const BatchStatus& Batch<Scalar>::status() const {
 
 template <ScalarType Scalar>
 BatchStatus Batch<Scalar>::solve(Input b, Output x, Trans trans, Stream stream) const {
-  return engine::reporting_memory(
+  return reporting_memory(
       "a solve", [&] { return engine::alive(state_, "batch").solve(b, x, trans, stream); });
 }
 

@@ -3,10 +3,9 @@
 
 #include <chrono>
 #include <memory>
-#include <new>
-#include <stdexcept>
 
 #include "base/message.hpp"
+#include "base/out_of_memory.hpp"
 #include "sunder/errors.hpp"
 
 namespace sunder::engine {
@@ -20,18 +19,6 @@ class Stopwatch {
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
-
-/// Runs `work`, and turns a failed host allocation into a `MemoryError` that names `phase`.
-template <class Work>
-auto reporting_memory(const char* phase, const Work& work) {
-  try {
-    return work();
-  } catch (const std::bad_alloc&) {
-    throw MemoryError(message("out of host memory during ", phase));
-  } catch (const std::length_error&) {
-    throw MemoryError(message("out of host memory during ", phase, ": an array is too long"));
-  }
-}
 
 template <class State>
 State& alive(const std::unique_ptr<State>& state, const char* name = "factor") {

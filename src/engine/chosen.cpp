@@ -94,9 +94,18 @@ template <class Scalar>
 bool Chosen<Scalar>::try_fused(bool unmatched, ArrayView<const Scalar> values, RealOf<Scalar> shift,
                                Stream stream) {
   if (!use_fused(unmatched, stream).try_factor(values, shift, stream)) return false;
-  if (fused_is_regular(stream)) return true;
-  fused_.reset();
-  forget_outcome(report_);
+  // Until it has passed, it is no factor to solve with.
+  const auto drop = [&] {
+    fused_.reset();
+    forget_outcome(report_);
+  };
+  try {
+    if (fused_is_regular(stream)) return true;
+  } catch (...) {
+    drop();
+    throw;
+  }
+  drop();
   return false;
 }
 

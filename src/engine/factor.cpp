@@ -19,7 +19,6 @@ using engine::alive;
 using engine::check_trans;
 using engine::DenseShape;
 using engine::PivotList;
-using engine::reporting_memory;
 using engine::ScaledFactor;
 using engine::SweepKind;
 using engine::Work;
@@ -143,11 +142,12 @@ class __attribute__((visibility("hidden"))) Factor<Scalar>::State : public engin
   }
 
   /// For n = 0 there is nothing to look at.
-  void look(const char* phase, Stream stream,
-            const std::function<void(const ScaledFactor&, const Work&)>& use) const {
+  template <class Use>
+  void look(const char* phase, Stream stream, const Use& use) const {
     if (size() > 0) reporting_memory(phase, [&] { this->inspect(stream, use); });
   }
-  void list_pivots(Stream stream, const std::function<void(const PivotList&)>& use) const {
+  template <class Use>
+  void list_pivots(Stream stream, const Use& use) const {
     look("a copy of the factor", stream,
          [&](const ScaledFactor& factor, const Work& work) { use(PivotList(factor, work)); });
   }
@@ -306,7 +306,8 @@ void Factor<Scalar>::column_order(ArrayView<std::int64_t> out, Stream stream) co
 template <ScalarType Scalar>
 CscMatrix<Scalar> Factor<Scalar>::matrix(Part part, Stream stream) const {
   engine::check_part(part);
-  CscMatrix<Scalar> result{{0}, {}, {}};
+  CscMatrix<Scalar> result;
+  reporting_memory("a copy of the factor", [&] { result.column_starts = {0}; });
   alive(state_).alone("matrix").list_pivots(stream, [&](const PivotList& pivots) {
     result = engine::compress<Scalar>(pivots, part, state_->size());
   });
@@ -316,12 +317,12 @@ CscMatrix<Scalar> Factor<Scalar>::matrix(Part part, Stream stream) const {
 template <ScalarType Scalar>
 void Factor<Scalar>::matrix(Part part, const CscOutput<Scalar>& out, Stream stream) const {
   const engine::Analyzed& analyzed = alive(state_).alone("matrix").analyzed();
-  analyzed.check_array(out.column_start, analyzed.size() + 1, "the array of column starts");
+  analyzed.check_array(out.column_starts, analyzed.size() + 1, "the array of column starts");
   const CscMatrix<Scalar> found = matrix(part, stream);
-  analyzed.check_array(out.rows, std::ssize(found.rows), "the array of rows");
+  analyzed.check_array(out.row_indices, std::ssize(found.row_indices), "the array of rows");
   analyzed.check_array(out.values, std::ssize(found.values), "the array of values");
-  engine::deliver<std::int64_t>(found.column_start, out.column_start, stream);
-  engine::deliver<std::int32_t>(found.rows, out.rows, stream);
+  engine::deliver<std::int64_t>(found.column_starts, out.column_starts, stream);
+  engine::deliver<std::int32_t>(found.row_indices, out.row_indices, stream);
   engine::deliver<Scalar>(found.values, out.values, stream);
 }
 
@@ -357,7 +358,7 @@ std::vector<double> Factor<Scalar>::error_bound(Input b, Input x, Trans trans,
     throw InputError(
         message("there are ", x.columns, " solutions, but ", b.columns, " right-hand sides"));
   }
-  std::vector<double> bounds(b.columns);
+  auto bounds = reporting_memory("the error bound", [&] { return std::vector<double>(b.columns); });
   state_->look("the error bound", stream, [&](const ScaledFactor& factor, const Work& work) {
     bounds = state_->singular(stream)
                  ? std::vector<double>(b.columns, HUGE_VAL)

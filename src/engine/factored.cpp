@@ -34,12 +34,12 @@ Factored<Scalar>::Factored(std::shared_ptr<const Analyzed> analyzed, Report& rep
 template <class Scalar>
 std::optional<FactorOutcome> Factored<Scalar>::run(ArrayView<const Scalar>& values,
                                                    RealOf<Scalar> shift, Timing timing) {
+  known_to_have_failed_ = true;
+  if (!timing.deferred) forget_outcome(report_);
   if (must_stage(values.memory)) {
     download(staged_values_, values.data, values.size, timing.stream);
     values = staged_values_;
   }
-  known_to_have_failed_ = true;
-  if (!timing.deferred) forget_outcome(report_);
   const std::optional<FactorOutcome> outcome =
       backend_ ? backend_->factor(values, shift, timing) : FactorOutcome{};
   known_to_have_failed_ = false;

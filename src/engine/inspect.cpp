@@ -193,10 +193,10 @@ CscMatrix<Scalar> compress(const PivotList& pivots, Part part, Index n) {
 
   CscMatrix<Scalar> matrix{starts(&Entry::column), std::vector<std::int32_t>(entries.size()),
                            std::vector<Scalar>(entries.size())};
-  next = matrix.column_start;
+  next = matrix.column_starts;
   for (const Offset k : by_rows) {
     const Offset at = next[entries[k].column]++;
-    matrix.rows[at] = entries[k].row;
+    matrix.row_indices[at] = entries[k].row;
     matrix.values[at] = entries[k].value;
   }
   return matrix;

@@ -62,7 +62,7 @@ bool agree_on_device(const std::array<WordPair, 2>& pairs, Stream stream) {
 StoredPattern Analysis::pattern() const {
   const engine::Analyzed& analyzed = engine::Inside::analyzed(*this);
   engine::require_one_process(analyzed.options(), "pattern");
-  return engine::reporting_memory("the copy of a pattern", [&] {
+  return reporting_memory("the copy of a pattern", [&] {
     const engine::Coordinates found = analyzed.coordinates();
     const Format format = analyzed.origin().format;
     const auto array = [&](const std::vector<Index>& indices, Format compressed) {

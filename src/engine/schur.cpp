@@ -236,7 +236,7 @@ Schur<Scalar>::Schur(const SparseView<Scalar>& matrix, std::span<const std::int6
                 " would hide a singular interior block, so a Schur complement refuses it"));
   }
   check_shape(matrix.pattern);
-  engine::reporting_memory("the Schur complement", [&] {
+  reporting_memory("the Schur complement", [&] {
     const auto blocks =
         tbb::task_arena(engine::analysis_threads(matrix.pattern, options)).execute([&] {
           return engine::SchurBlocks<Scalar>(matrix, indices, options, stream);
@@ -254,20 +254,20 @@ Schur<Scalar>::~Schur() = default;
 
 template <ScalarType Scalar>
 void Schur<Scalar>::matrix(Output out, Stream stream) const {
-  engine::reporting_memory("the Schur complement",
-                           [&] { engine::alive(state_, "Schur complement").matrix(out, stream); });
+  reporting_memory("the Schur complement",
+                   [&] { engine::alive(state_, "Schur complement").matrix(out, stream); });
 }
 
 template <ScalarType Scalar>
 void Schur<Scalar>::condense(Input b, Output g, Stream stream) const {
-  engine::reporting_memory(
-      "a solve", [&] { engine::alive(state_, "Schur complement").condense(b, g, stream); });
+  reporting_memory("a solve",
+                   [&] { engine::alive(state_, "Schur complement").condense(b, g, stream); });
 }
 
 template <ScalarType Scalar>
 void Schur<Scalar>::expand(Input b, Input y, Output x, Stream stream) const {
-  engine::reporting_memory(
-      "a solve", [&] { engine::alive(state_, "Schur complement").expand(b, y, x, stream); });
+  reporting_memory("a solve",
+                   [&] { engine::alive(state_, "Schur complement").expand(b, y, x, stream); });
 }
 
 template <ScalarType Scalar>

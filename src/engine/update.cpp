@@ -1,5 +1,5 @@
 /// Updates and downdates: along the paths that W touches, or else by a new factorization. Either
-/// way, a failure leaves the factor as it was.
+/// way, a failure leaves the factor as it was; only a lack of memory along the paths leaves none.
 #include <algorithm>
 
 #include "base/message.hpp"
@@ -109,18 +109,23 @@ bool Factored<Scalar>::change_along_paths(const LowRank& change,
   std::optional<Backup> backup;
   if (change.downdate() || change.columns().size() > 1) backup.emplace(*backend_, fronts, work);
   const AddedTerms terms(change, own_values(), work);
-  // Only a lack of memory can throw from here on, and then the factor is half changed.
-  known_to_have_failed_ = true;
-  if (std::ranges::all_of(change.columns(), [&](LowRank::Column column) {
-        return change_by(column, change.downdate(), tree, *backend_, stream);
-      })) {
+  try {
+    if (std::ranges::all_of(change.columns(), [&](LowRank::Column column) {
+          return change_by(column, change.downdate(), tree, *backend_, stream);
+        })) {
+      record(backend_->settle(fronts, stream));
+      if (!change.downdate() || is_regular()) return true;
+    }
+    terms.take_back();
+    if (backup) backup->put_back();
     record(backend_->settle(fronts, stream));
-    if (!change.downdate() || is_regular()) return true;
+    return false;
+  } catch (...) {
+    // Only a lack of memory can throw here, and then the factor is half changed.
+    known_to_have_failed_ = true;
+    forget_outcome(report_);
+    throw;
   }
-  terms.take_back();
-  if (backup) backup->put_back();
-  record(backend_->settle(fronts, stream));
-  return false;
 }
 
 template <class Scalar>
@@ -152,7 +157,8 @@ template <class Scalar>
 void Chosen<Scalar>::factor_anew(const std::shared_ptr<const Analyzed>& enlarged,
                                  const std::vector<double>& lower, Stream stream) {
   const bool unmatched = !enlarged && &in_use() != analyzed_.get();
-  auto before = std::tuple(analyzed_, report_, std::move(fused_), std::move(refined_),
+  Report report = report_;  // The copy may fail, so it comes before anything is moved.
+  auto before = std::tuple(analyzed_, std::move(report), std::move(fused_), std::move(refined_),
                            std::exchange(current_, nullptr));
   try {
     if (enlarged) analyzed_ = enlarged;

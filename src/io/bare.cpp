@@ -1,5 +1,6 @@
 /// Reads files that have no header: triplets, and dense matrices with a row to a line.
 #include <algorithm>
+#include <initializer_list>
 
 #include "io/entry_lines.hpp"
 #include "io/formats.hpp"
@@ -13,10 +14,41 @@ bool is_name(std::string_view field) {
          word != "inf" && word != "infinity";
 }
 
+/// Whether the name of a triplet's field, counted from 0, is a usual one for something else.
+bool is_misplaced(std::string_view name, std::size_t field) {
+  const auto among = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, name) > 0;
+  };
+  if (among({"i", "row", "rows"})) return field != 0;
+  if (among({"j", "col", "cols", "column", "columns"})) return field != 1;
+  if (among({"val", "value", "values", "data"})) return field != 2;
+  return among({"index", "id"});
+}
+
+/// Moves from the names of the columns to the next line, unless they show that it would be misread.
+void pass_names(LineReader& in, Bare bare) {
+  for (std::size_t field = 0; bare == Bare::triplets && field < in.fields().size(); ++field) {
+    std::string name = lower_case(in.fields()[field]);
+    std::erase(name, '"');
+    if (is_misplaced(name, field)) {
+      in.fail("column ", field + 1, " is named ", excerpt(name),
+              ", but the order must be \"row column value\"");
+    }
+  }
+  const std::int64_t line = in.line();
+  const std::size_t names = in.fields().size();
+  if (!in.next()) in.fail("the file has no numbers");
+  if (in.fields().size() == names + 1) {
+    in.fail_at(line,
+               "one column has no name; if the first only numbers the lines, leave it out, as "
+               "pandas does with index=False");
+  }
+}
+
 /// Passes a line that only names the columns, and requires numbers after it.
-void find_numbers(LineReader& in) {
+void find_numbers(LineReader& in, Bare bare) {
   if (in.fields().empty()) in.fail_at(std::max<std::int64_t>(in.line(), 1), "the file is empty");
-  if (std::ranges::all_of(in.fields(), is_name) && !in.next()) in.fail("the file has no numbers");
+  if (std::ranges::all_of(in.fields(), is_name)) pass_names(in, bare);
   const std::string_view first = in.fields()[0];
   if (first.find_first_of("+-.0123456789") != 0 || in.text().find('\0') != first.npos) {
     in.fail(excerpt(first),
@@ -43,7 +75,7 @@ void refuse_sizes(const LineReader& in, std::int64_t first_line, const StoredMat
 }  // namespace
 
 StoredMatrix read_bare_triplets(LineReader& in, int threads) {
-  find_numbers(in);
+  find_numbers(in, Bare::triplets);
   const std::int64_t first_line = in.line();
   const std::size_t numbers = in.fields().size() == 4 ? 2 : 1;
   StoredMatrix matrix{.field = numbers == 2 ? Field::complex : Field::real};
@@ -70,7 +102,7 @@ StoredMatrix read_bare_triplets(LineReader& in, int threads) {
 }
 
 StoredMatrix read_bare_rows(LineReader& in, int threads) {
-  find_numbers(in);
+  find_numbers(in, Bare::rows);
   const std::size_t columns = in.fields().size();
   const EntryForm form{.indexed = false,
                        .numbers = columns,

@@ -2,6 +2,7 @@
 #include <complex>
 
 #include "base/message.hpp"
+#include "base/out_of_memory.hpp"
 #include "base/scalar.hpp"
 #include "sunder/errors.hpp"
 #include "sunder/io.hpp"
@@ -35,6 +36,12 @@ Scalar narrowed(Value value, const std::filesystem::path& path, Index row, Index
   return result;
 }
 
+/// The conversions allocate through this alone, and before they change anything.
+template <class T>
+void make_room(std::vector<T>& array, Offset size) {
+  reporting_memory("reading", [&] { array.reserve(size); });
+}
+
 /// Puts each entry's mirror image after it, working from the end.
 void mirror_in_place(SparsePattern& pattern, std::vector<double>& values, double sign) {
   auto& rows = pattern.row_indices;
@@ -42,6 +49,9 @@ void mirror_in_place(SparsePattern& pattern, std::vector<double>& values, double
   const Offset stored = pattern.entries();
   Offset place = stored;
   for (Offset k = 0; k < stored; ++k) place += rows[k] != columns[k] ? 1 : 0;
+  make_room(rows, place);
+  make_room(columns, place);
+  make_room(values, place);
   rows.resize(place);
   columns.resize(place);
   values.resize(place);
@@ -101,9 +111,10 @@ void MatrixFile::require_values() const {
 
 SparsePattern MatrixFile::pattern() const {
   SparsePattern pattern{rows(), columns(), {}, {}};
-  const Offset expected = stored_.entries() * (symmetry_ == Symmetry::general ? 1 : 2);
-  pattern.row_indices.reserve(expected);
-  pattern.column_indices.reserve(expected);
+  Offset expected = stored_.entries() * (symmetry_ == Symmetry::general ? 1 : 2);
+  if (array_) for_each_entry([&](Index, Index, Value value) { expected += value != 0.0 ? 1 : 0; });
+  make_room(pattern.row_indices, expected);
+  make_room(pattern.column_indices, expected);
   for_each_entry([&](Index row, Index column, Value value) {
     if (array_ && value == 0.0) return;
     pattern.row_indices.push_back(row);
@@ -130,7 +141,7 @@ template <ScalarType Scalar>
 SparseMatrix<Scalar> MatrixFile::sparse() const& {
   require_values<Scalar>();
   SparseMatrix<Scalar> matrix{pattern(), {}};
-  matrix.values.reserve(matrix.pattern.entries());
+  make_room(matrix.values, matrix.pattern.entries());
   for_each_entry([&](Index row, Index column, Value value) {
     if (array_ && value == 0.0) return;
     matrix.values.push_back(narrowed<Scalar>(value, path_, row, column));
@@ -146,7 +157,9 @@ DenseMatrix<Scalar> MatrixFile::dense() const {
                              stored_.entries(), " entries has more zeros than the limit of ",
                              most_filled_zeros));
   }
-  DenseMatrix<Scalar> matrix{rows(), columns(), std::vector<Scalar>(rows() * columns())};
+  DenseMatrix<Scalar> matrix{rows(), columns(), {}};
+  make_room(matrix.values, rows() * columns());
+  matrix.values.resize(rows() * columns());
   for_each_entry([&](Index row, Index column, Value value) {
     Scalar& place = matrix.values[(column - 1) * rows() + row - 1];
     // Adding to the initial zero would lose the sign of -0.

@@ -32,6 +32,14 @@ int standard_stream_on(const fs::path& path) {
   return -1;
 }
 
+std::error_code write_to_disk(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const std::error_code error =
+      descriptor < 0 || fsync(descriptor) != 0 ? last_error() : std::error_code();
+  if (descriptor >= 0) close(descriptor);
+  return error;
+}
+
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path, bool compressed)
@@ -45,6 +53,7 @@ OutputFile::OutputFile(const fs::path& path, bool compressed)
   }
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
+  if (!fs::status_known(status)) fail(error);
   if (fs::is_regular_file(status)) {
     destination_ = fs::canonical(path, error);  // A link stays a link.
     if (error) fail(error);
@@ -70,21 +79,20 @@ void OutputFile::write(std::string_view text) {
   if (gzfwrite(text.data(), 1, text.size(), file_) != text.size()) fail(last_error());
 }
 
-void OutputFile::commit() {
+void OutputFile::commit(const std::function<void()>& before_replacing) {
   if (gzclose(std::exchange(file_, nullptr)) != Z_OK) fail(last_error());
-  if (temporary_.empty()) return;
   // Otherwise a crash of the machine could keep the new name and lose the contents.
-  const int descriptor = open(temporary_.c_str(), O_RDONLY | O_CLOEXEC);
-  std::error_code error =
-      descriptor < 0 || fsync(descriptor) != 0 ? last_error() : std::error_code();
-  if (descriptor >= 0) close(descriptor);
+  std::error_code error = temporary_.empty() ? std::error_code() : write_to_disk(temporary_);
   if (error) fail(error);
+  if (before_replacing) before_replacing();
+  if (temporary_.empty()) return;
   fs::rename(temporary_, destination_, error);
   if (error) fail(error);
   temporary_.clear();
 }
 
 void OutputFile::fail(std::error_code reason) const {
+  if (reason == std::errc::not_enough_memory) throw std::bad_alloc();
   throw InputError(message("cannot write ", name_, ": ", reason.message()));
 }
 

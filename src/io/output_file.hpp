@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -20,7 +21,8 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view text);
-  void commit();
+  /// `before_replacing` is as in `WriteOptions`.
+  void commit(const std::function<void()>& before_replacing = {});
 
  private:
   [[noreturn]] void fail(std::error_code reason) const;

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/out_of_memory.hpp"
 #include "io/formats.hpp"
 #include "sunder/io.hpp"
 
@@ -37,7 +38,8 @@ std::vector<std::int64_t> read_array_of_indices(io::LineReader& in) {
 }  // namespace
 
 MatrixFile::MatrixFile(const std::filesystem::path& path, const ReadOptions& options)
-    : MatrixFile(read_any_format(path, options), path) {}
+    : MatrixFile(reporting_memory(
+          "reading", [&] { return MatrixFile(read_any_format(path, options), path); })) {}
 
 MatrixFile::MatrixFile(io::StoredMatrix&& stored, const std::filesystem::path& path)
     : path_(path),
@@ -53,14 +55,16 @@ MatrixFile::MatrixFile(io::StoredMatrix&& stored, const std::filesystem::path& p
 }
 
 std::vector<std::int64_t> read_indices(const std::filesystem::path& path) {
-  io::TextFile file(path);
-  io::LineReader in(file);
-  if (io::find_banner(in)) return read_array_of_indices(in);
-  std::vector<std::int64_t> indices;
-  do {
-    for (const std::string_view field : in.fields()) indices.push_back(in.integer(field));
-  } while (in.next());
-  return indices;
+  return reporting_memory("reading", [&] {
+    io::TextFile file(path);
+    io::LineReader in(file);
+    if (io::find_banner(in)) return read_array_of_indices(in);
+    std::vector<std::int64_t> indices;
+    do {
+      for (const std::string_view field : in.fields()) indices.push_back(in.integer(field));
+    } while (in.next());
+    return indices;
+  });
 }
 
 }  // namespace sunder

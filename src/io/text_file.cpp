@@ -18,6 +18,7 @@ constexpr unsigned block_bytes = 1U << 17;
 TextFile::TextFile(const std::filesystem::path& path)
     : name_(path.string()), file_(gzopen(path.c_str(), "rbe"), gzclose) {
   if (!file_) {
+    if (errno == ENOMEM) throw std::bad_alloc();
     throw InputError(message("cannot read ", name_, ": ", std::generic_category().message(errno)));
   }
   std::error_code no_size;

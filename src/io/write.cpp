@@ -6,6 +6,7 @@
 
 #include "base/message.hpp"
 #include "base/meter.hpp"
+#include "base/out_of_memory.hpp"
 #include "base/scalar.hpp"
 #include "io/output_file.hpp"
 #include "sunder/errors.hpp"
@@ -65,7 +66,7 @@ void require_size(const std::filesystem::path& path, const std::vector<T>& array
   }
 }
 
-/// Completes the file with `count` lines, each filled by `fill(line, k)`.
+/// Writes `count` lines, each filled by `fill(line, k)`.
 template <class Fill>
 void write_lines(io::OutputFile& file, Offset count, const Fill& fill) {
   constexpr Offset step = 4096;
@@ -79,43 +80,55 @@ void write_lines(io::OutputFile& file, Offset count, const Fill& fill) {
     meter.add(step);
     meter.throw_if_stopped();
   }
-  file.commit();
 }
 
 }  // namespace
 
 template <ScalarType Scalar>
-void write_matrix(const std::filesystem::path& path, const SparseMatrix<Scalar>& matrix) {
+void write_matrix(const std::filesystem::path& path, const SparseMatrix<Scalar>& matrix,
+                  const WriteOptions& options) {
   const SparsePattern& pattern = matrix.pattern;
   require_size(path, pattern.column_indices, "column indices", pattern.entries());
   require_size(path, matrix.values, "values", pattern.entries());
-  io::OutputFile file(path, path.extension() == ".gz");
-  file.write(banner<Scalar>("coordinate"));
-  (Line() << pattern.rows << pattern.columns << pattern.entries()).write_to(file);
-  write_lines(file, pattern.entries(), [&](Line& line, Offset k) {
-    line << pattern.row_indices[k] << pattern.column_indices[k] << matrix.values[k];
+  reporting_memory("writing", [&] {
+    io::OutputFile file(path, path.extension() == ".gz");
+    file.write(banner<Scalar>("coordinate"));
+    (Line() << pattern.rows << pattern.columns << pattern.entries()).write_to(file);
+    write_lines(file, pattern.entries(), [&](Line& line, Offset k) {
+      line << pattern.row_indices[k] << pattern.column_indices[k] << matrix.values[k];
+    });
+    file.commit(options.before_replacing);
   });
 }
 
 template <ScalarType Scalar>
-void write_matrix(const std::filesystem::path& path, const DenseMatrix<Scalar>& matrix) {
+void write_matrix(const std::filesystem::path& path, const DenseMatrix<Scalar>& matrix,
+                  const WriteOptions& options) {
   require_size(path, matrix.values, "values", matrix.rows * matrix.columns);
-  io::OutputFile file(path, path.extension() == ".gz");
-  file.write(banner<Scalar>("array"));
-  (Line() << matrix.rows << matrix.columns).write_to(file);
-  write_lines(file, std::ssize(matrix.values),
-              [&](Line& line, Offset k) { line << matrix.values[k]; });
+  reporting_memory("writing", [&] {
+    io::OutputFile file(path, path.extension() == ".gz");
+    file.write(banner<Scalar>("array"));
+    (Line() << matrix.rows << matrix.columns).write_to(file);
+    write_lines(file, std::ssize(matrix.values),
+                [&](Line& line, Offset k) { line << matrix.values[k]; });
+    file.commit(options.before_replacing);
+  });
 }
 
-void write_text(const std::filesystem::path& path, std::string_view text) {
-  io::OutputFile file(path, path.extension() == ".gz");
-  file.write(text);
-  file.commit();
+void write_text(const std::filesystem::path& path, std::string_view text,
+                const WriteOptions& options) {
+  reporting_memory("writing", [&] {
+    io::OutputFile file(path, path.extension() == ".gz");
+    file.write(text);
+    file.commit(options.before_replacing);
+  });
 }
 
-#define SUNDER_INSTANTIATE(Scalar)                                                       \
-  template void write_matrix(const std::filesystem::path&, const SparseMatrix<Scalar>&); \
-  template void write_matrix(const std::filesystem::path&, const DenseMatrix<Scalar>&);
+#define SUNDER_INSTANTIATE(Scalar)                                                      \
+  template void write_matrix(const std::filesystem::path&, const SparseMatrix<Scalar>&, \
+                             const WriteOptions&);                                      \
+  template void write_matrix(const std::filesystem::path&, const DenseMatrix<Scalar>&,  \
+                             const WriteOptions&);
 SUNDER_FOR_EACH_SCALAR(SUNDER_INSTANTIATE)
 
 }  // namespace sunder

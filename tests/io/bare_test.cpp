@@ -50,12 +50,20 @@ TEST_F(BareFiles, TakesARowToALine) {
               "line 3: expected 2 numbers as on line 2, but the line has 1 field");
   EXPECT_SAYS(refusal([&] { return read_dense<double>(file("NaN\n1\n")); }), "line 1: \"NaN\"");
   EXPECT_SAYS(refusal([&] { return read_dense<double>(file("1,5 2,5\n")); }), "decimal comma");
+  EXPECT_SAYS(refusal([&] { return read_dense<double>(file("\tload\n0\t5\n")); }), "has no name");
+  EXPECT_EQ(read_dense<double>(file("\tvalue\n\t5\n")).values, Reals{5});
 }
 
 TEST_F(BareFiles, NamesTheLineAndTheCause) {
   expect_refusals({
       {"% nothing\n", "line 1: the file is empty"},
       {"row column value\n", "line 1: the file has no numbers"},
+      {",row,col,value\n0,0,0,4.5\n", "line 1: one column has no name"},
+      {"   row col value\n0  0 0 4.5\n", "line 1: one column has no name"},
+      {"index,row,col,value\n0,0,0,4.5\n", "line 1: column 1 is named \"index\""},
+      {"n,row,col,value\n0,0,0,4.5\n", "line 1: column 2 is named \"row\""},
+      {"row,value,col\n1,4,2\n", "line 1: column 2 is named \"value\""},
+      {"\"Col\",\"Row\",\"Value\"\n1,2,3\n", "line 1: column 1 is named \"col\""},
       {"<html>\n", "line 1: \"<html>\" is not a number, and there is no Matrix Market"},
       {"1 1 1\n2 2", "line 2: expected \"row column value\" in a file with no header"},
       {"1 1 1\n2 2 1 0\n", "line 2: expected \"row column value\""},

@@ -96,6 +96,15 @@ TEST_F(Write, LeavesTheOldFileWhenItFails) {
   }
 }
 
+TEST_F(Write, LetsTheCallerKeepTheOldFile) {
+  const fs::path path = file("old");
+  const WriteOptions refusing{.before_replacing = [] { throw InputError("not now"); }};
+  EXPECT_SAYS(refusal([&] { write_matrix(path, small, refusing); }), "not now");
+  EXPECT_SAYS(refusal([&] { write_text(path, "new", refusing); }), "not now");
+  EXPECT_EQ(contents(path), "old");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 1);
+}
+
 TEST_F(Write, NamesWhatIsWrong) {
   EXPECT_SAYS(refusal([&] { write_matrix(folder / "none" / "x", small); }), "x: No such file");
   EXPECT_SAYS(refusal([&] { write_matrix(folder, small); }), "Is a directory");

@@ -151,12 +151,12 @@ def test_a_wide_sparse_right_hand_side_goes_in_slabs(make_matrix, monkeypatch):
     assert_allclose(ours.cholesky(A).inv().toarray(), np.linalg.inv(A.toarray()), atol=1e-14)
 
 
-@both
-def test_a_failed_pivot_names_its_column_and_the_factor_recovers(package, make_matrix):
+def test_a_failed_pivot_names_its_column_and_the_factor_recovers(make_matrix):
+    """Not beside scikit-sparse 0.4.16, after whose failure Debian 12's Python crashes at exit."""
     A = make_matrix().tolil()
     A[7, 7] = -1
-    f = package.analyze(A, mode="supernodal")
-    with pytest.raises(package.CholmodNotPositiveDefiniteError) as caught:
+    f = ours.analyze(A, mode="supernodal")
+    with pytest.raises(ours.CholmodNotPositiveDefiniteError) as caught:
         f.cholesky_inplace(A)
     assert caught.value.factor.P()[caught.value.column] == 7
     f.cholesky_inplace(A, beta=5)

@@ -50,14 +50,14 @@ class TypedFactor final : public AnyFactor {
     CscMatrix<Scalar> copy{std::vector<std::int64_t>(n_ + 1),
                            std::vector<std::int32_t>(f_.entries(part)),
                            std::vector<Scalar>(f_.entries(part))};
-    f_.matrix(part, {copy.column_start, copy.rows, copy.values});
-    EXPECT_TRUE(own.column_start == copy.column_start && own.rows == copy.rows &&
+    f_.matrix(part, {copy.column_starts, copy.row_indices, copy.values});
+    EXPECT_TRUE(own.column_starts == copy.column_starts && own.row_indices == copy.row_indices &&
                 own.values == copy.values);
     Dense dense(n_, n_);
     for (int j = 0; j < n_; ++j) {
-      const auto rows = own.rows.begin();
-      EXPECT_TRUE(std::is_sorted(rows + own.column_start[j], rows + own.column_start[j + 1]));
-      for (auto k = own.column_start[j]; k < own.column_start[j + 1]; ++k) {
+      const auto rows = own.row_indices.begin();
+      EXPECT_TRUE(std::is_sorted(rows + own.column_starts[j], rows + own.column_starts[j + 1]));
+      for (auto k = own.column_starts[j]; k < own.column_starts[j + 1]; ++k) {
         dense(rows[k], j) += Complex(own.values[k]);
       }
     }
