@@ -71,9 +71,11 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, Argumen
   command.add_flag("--distributed")
       ->description("Share the factor among the ranks of mpirun")
       ->disable_flag_override();
-  add_choice(
-      command, "--precision", options.precision, "mixed: a single factor, a double answer",
-      {{"double", Precision::input}, {"single", Precision::single}, {"mixed", Precision::mixed}});
+  add_choice(command, "--precision", options.precision, "mixed: a single factor, a double answer",
+             {{"input", Precision::input},
+              {"double", Precision::double_},
+              {"single", Precision::single},
+              {"mixed", Precision::mixed}});
   add_switch(command, "--matching", options.matching, "Move large entries to the diagonal");
   CLI::Option* ordering = add_choice(command, "--ordering", options.ordering,
                                      "auto takes the one with the least predicted time",
@@ -96,28 +98,31 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, Argumen
   return command;
 }
 
-void add_numeric_options(CLI::App& solve, Arguments& arguments) {
+void add_numeric_options(CLI::App& command, Arguments& arguments) {
   sunder::Options& options = arguments.options;
-  solve
+  command
       .add_option("--pivot-threshold", options.pivot_threshold,
                   "From 0, keep the diagonal, to 1, partial pivoting")
       ->capture_default_str();
-  add_switch(solve, "--equilibrate", options.equilibrate, "Scale rows and columns before pivoting");
-  add_switch(solve, "--refine", options.refine, "Iterative refinement");
-  solve.add_option("--max-refinement-steps", options.max_refinement_steps, "The most steps")
+  add_switch(command, "--equilibrate", options.equilibrate,
+             "Scale rows and columns before pivoting");
+  add_switch(command, "--refine", options.refine, "Iterative refinement");
+  command.add_option("--max-refinement-steps", options.max_refinement_steps, "The most steps")
       ->capture_default_str();
-  add_number(solve, "--tolerance", options.tolerance, "Fail if the backward error is larger");
+  add_number(command, "--tolerance", options.tolerance, "Fail if the backward error is larger");
   CLI::Option* static_pivot =
-      solve.add_option("--static-pivot", options.static_pivot,
-                       "Keep the diagonal, and raise smaller pivots to this");
-  add_file(solve, "--pivot-signs", arguments.pivot_signs,
+      command
+          .add_option("--static-pivot", options.static_pivot,
+                      "Keep the diagonal, and raise smaller pivots to this")
+          ->transform([](const std::string& given) { return given == "off" ? "0" : given; });
+  add_file(command, "--pivot-signs", arguments.pivot_signs,
            "For each row, the sign of its static pivot: 1, -1 or 0")
       ->needs(static_pivot);
-  add_number(solve, "--zero-pivot-tolerance", options.zero_pivot_tolerance,
+  add_number(command, "--zero-pivot-tolerance", options.zero_pivot_tolerance,
              "An equilibrated pivot this small counts as zero");
-  solve.add_flag("--allow-singular", options.allow_singular,
-                 "Report the rank, and solve a consistent system");
-  add_choice(solve, "--check", options.check, "When to wait for the GPU and its errors",
+  command.add_flag("--allow-singular", options.allow_singular,
+                   "Report the rank, and solve a consistent system");
+  add_choice(command, "--check", options.check, "When to wait for the GPU and its errors",
              {{"now", sunder::Check::now}, {"deferred", sunder::Check::deferred}});
 }
 
@@ -143,6 +148,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   add_numeric_options(solve, arguments);
   CLI::App& analyze = add_command(
       app, "analyze", "Report fill, flops, memory and the tree, without factoring", arguments);
+  add_numeric_options(analyze, arguments);
   analyze.add_option("--right-hand-sides", arguments.options.right_hand_sides,
                      "The number of columns to plan for; 1 by default");
   add_file(analyze, "--plot", arguments.output, "Draw the matrix, its fill and its tree as SVG");

@@ -39,8 +39,8 @@ bool is_complex(const MatrixFile& file) { return file.field() == MatrixFile::Fie
 
 /// Calls `work` with a value of the scalar type to use.
 template <class Work>
-Outcome with_scalar(bool complex, const Work& work) {
-  return complex ? work(std::complex<double>{}) : work(double{});
+void with_scalar(bool complex, const Work& work) {
+  complex ? work(std::complex<double>{}) : work(double{});
 }
 
 /// Says now, and not after a long solve, that the output has nowhere to go.
@@ -58,6 +58,21 @@ void check_output(const Arguments& arguments) {
       throw InputError(failure + ": it is also an input");
     }
   }
+}
+
+/// Prints the report, and calls `write` if there is an output. That replaces an old file last of
+/// all, so no run that fails has replaced it.
+template <class Write>
+void finish(Job& job, const Outcome& outcome, const Write& write) {
+  const auto print = [&] {
+    job.status.erase();
+    if (job.status.progress().stopped()) throw sunder::InterruptedError("interrupted");
+    print_report(job.arguments, outcome);
+  };
+  if (job.arguments.output.empty()) return print();
+  job.status.begin(outcome.solve ? "writing X" : "drawing");
+  const DeferredInterrupts deferred(job.status.progress());
+  write(job.arguments.output, sunder::WriteOptions{.before_replacing = print});
 }
 
 /// Stops a file of a few bytes from claiming a size that would take gigabytes to analyze.
@@ -113,29 +128,25 @@ std::vector<std::int8_t> read_signs(const fs::path& path) {
 
 /// `input` is the pattern or the matrix.
 template <class Input>
-Outcome analyze(Job& job, Task task, const Input& input, const sunder::SparsePattern& pattern) {
+void analyze(Job& job, Task task, const Input& input, const sunder::SparsePattern& pattern) {
   const Arguments& arguments = job.arguments;
   refuse_mostly_empty(pattern);
   job.status.begin("analyzing");
   const sunder::Analysis analysis(input.view(), start(arguments.world, task, job.options));
-  if (!arguments.output.empty()) {
-    job.status.begin("drawing");
-    const std::string svg = plot(as_utf8(arguments.matrix.filename()), pattern, analysis);
-    const DeferredInterrupts deferred(job.status.progress());
-    sunder::write_text(arguments.output, svg);
-  }
-  return {analysis.report(), {}, 0, task.complex};
+  finish(job, {analysis.report(), {}, 0, task.complex}, [&](const auto& path, const auto& how) {
+    sunder::write_text(path, plot(as_utf8(arguments.matrix.filename()), pattern, analysis), how);
+  });
 }
 
-Outcome analyze(Job& job, MatrixFile a_file) {
+void analyze(Job& job, MatrixFile a_file) {
   if (a_file.field() == MatrixFile::Field::pattern) {
     const sunder::SparsePattern pattern = a_file.pattern();
     return analyze(job, {Task::Type::analyze_pattern}, pattern, pattern);
   }
   const Task task{Task::Type::analyze, is_complex(a_file)};
-  return with_scalar(task.complex, [&]<class Scalar>(Scalar) {
+  with_scalar(task.complex, [&]<class Scalar>(Scalar) {
     const auto a = MatrixFile(std::move(a_file)).sparse<Scalar>();
-    return analyze(job, task, a, a.pattern);
+    analyze(job, task, a, a.pattern);
   });
 }
 
@@ -192,12 +203,12 @@ std::shared_ptr<const MatrixFile> right_hand_sides(Job& job, const MatrixFile& a
   return b_file;
 }
 
-Outcome solve(Job& job, MatrixFile a_file) {
+void solve(Job& job, MatrixFile a_file) {
   const Arguments& arguments = job.arguments;
   std::shared_ptr<const MatrixFile> b_file = right_hand_sides(job, a_file);
   Source source = b_file ? Source::matrix_file : Source::times_ones;
   if (!arguments.right_hand_side.empty()) source = Source::own_file;
-  return with_scalar(is_complex(a_file), [&]<class Scalar>(Scalar) {
+  with_scalar(is_complex(a_file), [&]<class Scalar>(Scalar) {
     // The temporary frees the file's own copy of the entries.
     const auto a = MatrixFile(std::move(a_file)).sparse<Scalar>();
     refuse_mostly_empty(a.pattern);
@@ -205,21 +216,18 @@ Outcome solve(Job& job, MatrixFile a_file) {
       b_file.reset();
       Outcome outcome = solve_in_place(job, a, x);
       outcome.source = source;
-      if (arguments.output.empty()) return outcome;
-      job.status.begin("writing X");
-      const DeferredInterrupts deferred(job.status.progress());
-      sunder::write_matrix(arguments.output, x);
-      return outcome;
+      finish(job, outcome,
+             [&](const auto& path, const auto& how) { sunder::write_matrix(path, x, how); });
     };
     if (!b_file) return solve_and_write(times_ones(a, job.options));
     if (is_complex(*b_file)) return solve_and_write(b_file->dense<std::complex<double>>());
-    return solve_and_write(b_file->dense<Scalar>());
+    solve_and_write(b_file->dense<Scalar>());
   });
 }
 
 }  // namespace
 
-Outcome run(const Arguments& arguments) {
+void run(const Arguments& arguments) {
   check_output(arguments);
   Job job{arguments, arguments.options};
   job.status.begin("reading A");
@@ -234,8 +242,8 @@ Outcome run(const Arguments& arguments) {
     options.permutation = sunder::read_indices(arguments.permutation);
   }
   if (!arguments.pivot_signs.empty()) options.pivot_signs = read_signs(arguments.pivot_signs);
-  return arguments.command == Command::analyze ? analyze(job, std::move(a_file))
-                                               : solve(job, std::move(a_file));
+  if (arguments.command == Command::analyze) return analyze(job, std::move(a_file));
+  solve(job, std::move(a_file));
 }
 
 }  // namespace cli

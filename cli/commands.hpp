@@ -21,6 +21,7 @@ struct Outcome {
   Source source = Source::own_file;
 };
 
-Outcome run(const Arguments& arguments);
+/// Does the work, writes the output and prints the report.
+void run(const Arguments& arguments);
 
 }  // namespace cli

@@ -1,5 +1,5 @@
-/// Ctrl-C, SIGTERM and SIGHUP. The command dies of the signal, so that a script's loop stops too,
-/// and does so at once unless it has a file to remove first.
+/// Ctrl-C, SIGTERM, SIGHUP and SIGPIPE. The command dies of the signal, so that a script's loop
+/// stops too, and does so at once unless it has a file to remove first.
 #pragma once
 
 #include "sunder/progress.hpp"

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <iostream>
 #include <new>
-#include <regex>
 #include <string_view>
 
+#include "commands.hpp"
 #include "interrupts.hpp"
 #include "ranks.hpp"
 #include "report.hpp"
@@ -15,9 +15,7 @@ namespace {
 enum ExitStatus { done, numerical_failure, bad_input, missing_resource };
 
 int fail(ExitStatus status, const char* reason) {
-  // The library's advice names an option as kind="spd", which here is --kind spd.
-  const std::regex option(R"re(\b(kind|triangle|device|precision|check)="(\w+)")re");
-  std::cerr << "sunder: " << std::regex_replace(reason, option, "--$1 $2") << '\n';
+  std::cerr << "sunder: " << cli::in_command_words(reason) << '\n';
   return status;
 }
 
@@ -41,13 +39,8 @@ int run(int argc, char** argv, const cli::World* world) {
   if (!arguments) return done;
   arguments->world = world;
   cli::handle_interrupts();
-  const cli::Outcome outcome = cli::run(*arguments);
-  std::cout << (arguments->json ? cli::json_report(outcome) : cli::text_report(*arguments, outcome))
-            << std::endl;
-  for (const std::string& warning : cli::warnings(outcome)) {
-    std::cerr << "sunder: warning: " << warning << '\n';
-  }
-  return std::cout ? done : fail(bad_input, "cannot write the report to standard output");
+  cli::run(*arguments);
+  return done;
 }
 
 int run_across_ranks(int argc, char** argv) {

@@ -53,21 +53,16 @@ Raster matrix_raster(const sunder::SparsePattern& pattern) {
   return raster;
 }
 
-/// An analysis says how many rows a border has, not which. They are among the rows of the parent's
-/// front, so they are spread evenly over those.
-Raster fill_raster(std::int64_t n, const Fronts& fronts) {
-  constexpr double faintest = 1e-3;
+/// The panel of each front: its pivots' triangle, and the rows of its border.
+Raster fill_raster(const sunder::Analysis& analysis, const Fronts& fronts) {
   const std::vector<Range> pivots = pivots_of(fronts);
-  Raster raster(n);
+  const std::vector<std::int32_t> borders = analysis.border_rows();
+  Raster raster(analysis.report().n);
+  auto row = borders.begin();
   for (std::size_t f = 0; f < fronts.size(); ++f) {
-    raster.add_lower_block(pivots[f], pivots[f], 1);
-    double density = 1;
-    for (std::size_t child = f; fronts[child].parent >= 0 && density > faintest;) {
-      const sunder::FrontSizes& parent = fronts[fronts[child].parent];
-      density *= static_cast<double>(fronts[child].border) /
-                 static_cast<double>(parent.pivots + parent.border);
-      child = fronts[child].parent;
-      raster.add_lower_block(pivots[child], pivots[f], density);
+    raster.add_lower_block(pivots[f], pivots[f]);
+    for (const auto end = row + fronts[f].border; row != end; ++row) {
+      raster.add_lower_block({*row, *row + 1}, pivots[f]);
     }
   }
   return raster;
@@ -142,8 +137,8 @@ std::string plot(const std::string& title, const sunder::SparsePattern& pattern,
   panel(svg, 1, "fill",
         "Fill: " + counted(report.factor_entries, "entry", "entries") + " in L, " +
             report.ordering + " ordering",
-        "In pivot order, each border spread over its parent's rows",
-        [&] { fill_raster(report.n, fronts).draw(svg, side); });
+        "In pivot order, with the zeros that merged fronts add",
+        [&] { fill_raster(analysis, fronts).draw(svg, side); });
   panel(svg, 2, "tree",
         "Tree: " + counted(report.tree.fronts, "front", "fronts") + ", height " +
             std::to_string(report.tree.height),

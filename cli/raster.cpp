@@ -29,12 +29,12 @@ double Raster::overlap(Range range, std::int64_t cell) const {
                              std::max(range.first, start(cell)));
 }
 
-void Raster::add_lower_block(Range rows, Range columns, double density) {
+void Raster::add_lower_block(Range rows, Range columns) {
   for (std::int64_t j = cell(columns.first); j <= cell(columns.end - 1); ++j) {
     const double width = overlap(columns, j);
     for (std::int64_t i = std::max(j, cell(rows.first)); i <= cell(rows.end - 1); ++i) {
       const bool triangle = i == j && rows.first == columns.first;
-      entries_[i * cells_ + j] += density * width * (triangle ? (width + 1) / 2 : overlap(rows, i));
+      entries_[i * cells_ + j] += width * (triangle ? (width + 1) / 2 : overlap(rows, i));
     }
   }
 }

@@ -18,8 +18,8 @@ class Raster {
   explicit Raster(std::int64_t n);
 
   void add_entry(std::int64_t row, std::int64_t column);
-  /// Fills the share `density` of a block, as far as it lies on or below the diagonal.
-  void add_lower_block(Range rows, Range columns, double density);
+  /// Fills a block, as far as it lies on or below the diagonal.
+  void add_lower_block(Range rows, Range columns);
 
   /// SVG paths in a square of `side` units, darker where a cell holds more.
   void draw(std::ostream& svg, double side) const;

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <iomanip>
+#include <iostream>
 #include <nlohmann/json.hpp>
+#include <regex>
 #include <sstream>
+
+#include "sunder/errors.hpp"
 
 namespace cli {
 namespace {
@@ -68,18 +72,6 @@ std::string summary(const sunder::SharingReport& report) {
   return counted(std::ssize(flops), "owner", "owners") + ", " + with_prefix(least, "flop") +
          " to " + with_prefix(most, "flop") + " each, " +
          with_prefix(static_cast<double>(report.broadcast_bytes), "B") + " broadcast";
-}
-
-}  // namespace
-
-std::string counted(std::int64_t count, const char* one, const char* many) {
-  std::string digits = std::to_string(count);
-  for (auto place = std::ssize(digits) - 3; place > 0; place -= 3) digits.insert(place, 1, ',');
-  return digits + " " + (count == 1 ? one : many);
-}
-
-std::string as_utf8(const std::string& bytes) {
-  return Json::parse(Json(bytes).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 std::vector<std::string> warnings(const Outcome& outcome) {
@@ -186,6 +178,32 @@ std::string json_report(const Outcome& outcome) {
         {"solve", or_null(solve.seconds)}}},
   };
   return json.dump(2);
+}
+
+}  // namespace
+
+std::string counted(std::int64_t count, const char* one, const char* many) {
+  std::string digits = std::to_string(count);
+  for (auto place = std::ssize(digits) - 3; place > 0; place -= 3) digits.insert(place, 1, ',');
+  return digits + " " + (count == 1 ? one : many);
+}
+
+std::string as_utf8(const std::string& bytes) {
+  return Json::parse(Json(bytes).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+void print_report(const Arguments& arguments, const Outcome& outcome) {
+  std::cout << (arguments.json ? json_report(outcome) : text_report(arguments, outcome)) + '\n'
+            << std::flush;
+  if (!std::cout) throw sunder::InputError("cannot write the report to standard output");
+  for (const std::string& warning : warnings(outcome)) {
+    std::cerr << "sunder: warning: " << in_command_words(warning) << '\n';
+  }
+}
+
+std::string in_command_words(const std::string& message) {
+  const std::regex option(R"re(\b(kind|triangle|device|precision|check)="(\w+)")re");
+  return std::regex_replace(message, option, "--$1 $2");
 }
 
 }  // namespace cli

@@ -1,25 +1,22 @@
-/// The report, for people and for programs.
+/// What the command prints.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "commands.hpp"
 
 namespace cli {
 
-std::string text_report(const Arguments& arguments, const Outcome& outcome);
+/// The report, as a few lines or as JSON, on standard output, and its warnings on standard error.
+void print_report(const Arguments& arguments, const Outcome& outcome);
 
-/// Has every field, with null where one does not apply.
-std::string json_report(const Outcome& outcome);
+/// The library's advice names an option as kind="spd", which here is --kind spd.
+std::string in_command_words(const std::string& message);
 
-/// Those of the factor, then those of the solve.
-std::vector<std::string> warnings(const Outcome& outcome);
-
-/// "1,234 fronts"
+/// "1,234 rows"
 std::string counted(std::int64_t count, const char* one, const char* many);
 
-/// With U+FFFD in the place of what is not UTF-8.
+/// Replaces the bytes that are not UTF-8.
 std::string as_utf8(const std::string& bytes);
 
 }  // namespace cli

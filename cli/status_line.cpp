@@ -14,7 +14,9 @@ StatusLine::StatusLine() {
   if (isatty(STDERR_FILENO) != 0) drawer_ = std::thread([this] { draw_until_finished(); });
 }
 
-StatusLine::~StatusLine() {
+StatusLine::~StatusLine() { erase(); }
+
+void StatusLine::erase() {
   if (!drawer_.joinable()) return;
   {
     const std::lock_guard lock(mutex_);

@@ -17,7 +17,7 @@ constexpr std::string_view erase_line = "\r\033[K";
 void write_to_standard_error(std::string_view text);
 
 /// Watches the library's calls on the thread that made it. The line appears after half a second,
-/// and the destructor erases it.
+/// and stays until `erase` or the destructor.
 class StatusLine {
  public:
   StatusLine();
@@ -27,6 +27,7 @@ class StatusLine {
 
   /// `phase` is a literal.
   void begin(const char* phase);
+  void erase();
   [[nodiscard]] sunder::Progress& progress() { return progress_; }
 
  private:

@@ -196,6 +196,11 @@ class Analyze(Command):
             self.assertIsNone(report[name], name)
         self.assertIsNone(report["seconds"]["factor"])
 
+    def test_takes_the_options_of_a_solve_in_the_words_of_the_libraries(self):
+        options = ("--precision", "input", "--static-pivot", "off", "--pivot-threshold", "0.1")
+        for command in ("analyze", "solve"):
+            self.assertEqual(self.report(command, "a", *options)["precision"], "double")
+
     def test_takes_a_pattern(self):
         self.save("p", "coordinate pattern symmetric", "3 3 5\n1 1\n2 2\n3 3\n2 1\n3 1\n")
         self.assertEqual(self.report("analyze", "p", "--ordering", "amd")["factor_entries"], 5)

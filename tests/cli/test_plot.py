@@ -30,6 +30,19 @@ class Plot(Command):
         self.assertIn("10 entries in L", fill.find(SVG + "text").text)
         self.assertEqual(len(tree.findall(SVG + "rect")), 1)
 
+    def test_draws_the_rows_that_each_border_holds(self):
+        # Two dense blocks reach different rows of a third, so nothing fills in.
+        blocks = [range(first, first + 60) for first in (0, 60, 120)]
+        entries = {(i, j) for block in blocks for i in block for j in block if i >= j}
+        entries |= {(i, j) for i in (120, 121, 140) for j in blocks[0]}
+        entries |= {(i, j) for i in (120, 170, 179) for j in blocks[1]}
+        lines = "".join(f"{i + 1} {j + 1}\n" for i, j in entries)
+        self.save("a", "coordinate pattern symmetric", f"180 180 {len(entries)}\n{lines}")
+        _, fill, _ = self.picture("a", "--ordering", "natural", "--device", "cpu").findall(
+            SVG + "g"
+        )
+        self.assertEqual(cells(fill), entries)
+
     def test_stays_small_for_a_large_matrix(self):
         (self.folder / "a").write_text("".join(f"{k} {k} 1\n" for k in range(50_000)))
         matrix, fill, _ = self.picture("a").findall(SVG + "g")

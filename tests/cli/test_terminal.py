@@ -63,6 +63,21 @@ class Terminal(Command):
         self.assertEqual(process.communicate(), (b"", b"sunder: interrupted\n"))
         self.assertEqual(process.returncode, -signal.SIGINT)
 
+    def test_keeps_the_old_output_if_the_report_cannot_be_printed(self):
+        (self.folder / "x").write_text("old")
+        unread, closed_pipe = os.pipe()
+        os.close(unread)
+        full = os.open("/dev/full", os.O_WRONLY)
+        for stdout, status in [(full, 2), (closed_pipe, -signal.SIGPIPE)]:
+            self.addCleanup(os.close, stdout)
+            for arguments in [("solve", "a", "-o", "x"), ("analyze", "a", "--plot", "x")]:
+                result = subprocess.run(
+                    [COMMAND, *arguments], cwd=self.folder, stdout=stdout, stderr=subprocess.PIPE
+                )
+                self.assertEqual(result.returncode, status, result.stderr)
+                self.assertEqual((self.folder / "x").read_text(), "old")
+                self.assertEqual(sorted(os.listdir(self.folder)), ["a", "x"])
+
     def test_ignores_a_signal_that_its_parent_ignores(self):
         pipe = self.pipe()
         process = self.start("solve", pipe, interrupt=signal.SIG_IGN)
