@@ -10,25 +10,36 @@
 namespace bench {
 namespace {
 
-using sunder::Precision;
+template <class Real>
+std::unique_ptr<Solver> make_sunder(const sunder::Options& options, Memory memory,
+                                    const Problem& problem) {
+  if (!problem.complex) return std::make_unique<Sunder<Real>>(options, memory, problem);
+  return std::make_unique<Sunder<std::complex<Real>>>(options, memory, problem);
+}
 
-Setting setting_of(const sunder::Options& options, Memory memory) {
+Setting setting_of(sunder::Options options, Precision precision, Memory memory) {
+  const bool floats = precision == Precision::floats;
+  if (precision == Precision::single) options.precision = sunder::Precision::single;
+  if (precision == Precision::mixed) options.precision = sunder::Precision::mixed;
   const auto make = [=](const Problem& problem) -> std::unique_ptr<Solver> {
-    if (problem.members > 1) return std::make_unique<SunderBatch>(options, memory, problem);
-    if (!problem.complex) return std::make_unique<Sunder<double>>(options, memory, problem);
-    return std::make_unique<Sunder<std::complex<double>>>(options, memory, problem);
+    if (problem.members == 1) {
+      return (floats ? make_sunder<float> : make_sunder<double>)(options, memory, problem);
+    }
+    if (floats) throw std::runtime_error("batches are timed on doubles only");
+    return std::make_unique<SunderBatch>(options, memory, problem);
   };
   const bool defaults = options.kind == sunder::Kind::automatic &&
                         options.ordering == sunder::Ordering::automatic && options.threads == 0 &&
                         options.right_hand_sides == 0;
-  if (options.precision == Precision::input) {
+  if (precision == Precision::doubles) {
     return {defaults ? "default" : "custom", Setting::Use::defaults, make};
   }
-  const bool single = options.precision == Precision::single;
-  return {std::string(defaults ? "" : "custom-") + (single ? "single" : "mixed"),
-          Setting::Use::defaults,
-          make,
-          {single ? single_accuracy : accuracy, single_accuracy}};
+  const bool mixed = precision == Precision::mixed;
+  const std::string name = floats ? "floats" : mixed ? "mixed" : "single";
+  return {.name = defaults ? name : "custom-" + name,
+          .make = make,
+          .bounds = {mixed ? accuracy : single_accuracy, single_accuracy},
+          .floats = floats};
 }
 
 void describe_sunder(Contender& contender, sunder::Options options, Memory memory,
@@ -48,8 +59,7 @@ void describe_sunder(Contender& contender, sunder::Options options, Memory memor
   contender.layouts = {Layout::column_major, Layout::row_major};
   contender.batchings = {Batching::uniform};
   for (const Precision precision : precisions) {
-    options.precision = precision;
-    contender.settings.push_back(setting_of(options, memory));
+    contender.settings.push_back(setting_of(options, precision, memory));
   }
 }
 

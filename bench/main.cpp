@@ -18,7 +18,7 @@ struct Arguments {
                                       "cholmod",     "mumps",      "pardiso"};
   Protocol protocol;
   sunder::Options options;
-  std::vector<sunder::Precision> precisions = {sunder::Precision::input};
+  std::vector<Precision> precisions = {Precision::doubles};
   std::string json;
   std::string write;
   bool list = false;
@@ -74,10 +74,12 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->capture_default_str();
   app.add_flag("--prune", protocol.prune,
                "Cut short the peers' settings that cannot be their best");
-  using sunder::Precision;
-  as_list(add_choice<Precision>(
-      app, "--precision", arguments.precisions, "Those of Sunder's factor; double by default",
-      {{"double", Precision::input}, {"single", Precision::single}, {"mixed", Precision::mixed}}));
+  as_list(add_choice<Precision>(app, "--precision", arguments.precisions,
+                                "Those of Sunder's factor; double by default",
+                                {{"double", Precision::doubles},
+                                 {"floats", Precision::floats},
+                                 {"single", Precision::single},
+                                 {"mixed", Precision::mixed}}));
   using sunder::Ordering;
   add_choice<Ordering>(app, "--ordering", arguments.options.ordering, "Sunder's ordering",
                        {{"auto", Ordering::automatic},

@@ -1,5 +1,7 @@
 #include "measure.hpp"
 
+#include <optional>
+
 #include "extras.hpp"
 #include "timing.hpp"
 #include "workload.hpp"
@@ -243,12 +245,15 @@ std::vector<Trial> measure_matrix(Csr<Scalar> matrix, const System& system,
     if (!contains(contender.kinds, system.kind) || batchings.empty()) continue;
     PlacedWorkload<Scalar> placed(workload, system.kind, contender);
     for (const Batching batching : batchings) {
-      const Problem problem = placed.problem(system.members, batching);
       bool to_repair = true;
       for (const Setting& setting : contender.settings) {
         if (!is_due(setting, protocol, workload.banded(), to_repair)) continue;
+        std::optional<PlacedWorkload<Scalar>> rounded;
+        auto& work =
+            setting.floats ? rounded.emplace(workload, system.kind, contender, true) : placed;
+        const Problem problem = work.problem(system.members, batching);
         Trial trial{contender.name, label_of(setting, problem), contender.peer};
-        Runner<Scalar>(placed, problem, protocol, trial, log)
+        Runner<Scalar>(work, problem, protocol, trial, log)
             .run(setting, sweeps_of(system, contender, protocol), trials);
         // An alternative that happens to be accurate may be far slower than a repair.
         if (setting.use == Setting::Use::defaults || setting.use == Setting::Use::repair)

@@ -102,6 +102,8 @@ struct Setting {
   std::function<std::unique_ptr<Solver>(const Problem&)> make;
   Bounds bounds = {};
   Pruning pruning = Pruning::never;
+  /// It takes and gives all numbers in single precision.
+  bool floats = false;
 };
 
 struct Contender {

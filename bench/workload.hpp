@@ -63,17 +63,19 @@ struct Workload {
 template <class Scalar>
 class PlacedWorkload {
  public:
-  PlacedWorkload(Workload<Scalar>& workload, Kind kind, const Contender& contender)
+  PlacedWorkload(Workload<Scalar>& workload, Kind kind, const Contender& contender,
+                 bool floats = false)
       : host(workload),
         memory(contender.memory),
-        b(workload.b, memory),
-        in(workload.in, memory),
-        out(workload.out, memory),
+        b(workload.b, memory, floats),
+        in(workload.in, memory, floats),
+        out(workload.out, memory, floats),
         kind_(kind),
         storage_(kind == Kind::general ? Storage::whole_by_rows : contender.storage),
         starts_(stored(original).starts, memory),
         indices_(stored(original).indices, memory),
-        values_{Mirror(stored(original).values, memory), Mirror(stored(rescaled).values, memory)} {}
+        values_{Mirror(stored(original).values, memory, floats),
+                Mirror(stored(rescaled).values, memory, floats)} {}
 
   /// The pattern of a batch is the start of that of its block diagonal matrix.
   [[nodiscard]] Problem problem(std::int64_t members = 1, Batching batching = Batching::uniform) {

@@ -39,7 +39,7 @@ def beside_peers(comparison: Comparison, rates: Rates, asked: list[str]) -> Iter
         yield suite_tables.floors(comparison, tasks, rates)
     yield suite_tables.accuracy(comparison)
     yield suite_tables.memory(comparison)
-    for setting in ("single", "mixed"):
+    for setting in ("floats", "single", "mixed"):
         yield suite_tables.precision(comparison, tasks, setting)
 
 

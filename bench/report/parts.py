@@ -82,7 +82,7 @@ PARTS = {
     "gpu": Plan(
         "On the GPU",
         GPU,
-        f"{FAIR} --precision double,single,mixed",
+        f"{FAIR} --precision double,floats,single,mixed",
         0.15,
         lambda corpus: suite(SMALL + LARGE_3D, corpus),
     ),

@@ -124,7 +124,7 @@ def memory(comparison: Comparison) -> str:
 
 
 def precision(comparison: Comparison, tasks: list[str], setting: str) -> str:
-    """`setting` is "single" or "mixed"."""
+    """`setting` is "floats", "single" or "mixed"."""
     tasks = [task for task in tasks if task not in ("job", "analysis")]
     columns: list[list[float]] = [[] for _ in tasks]
     rows = []
@@ -146,5 +146,6 @@ def precision(comparison: Comparison, tasks: list[str], setting: str) -> str:
     if not rows:
         return ""
     rows += [[*row, "", ""] for row in totals(columns)]
-    caption = f"How many times as fast Sunder is with `precision={setting}` as in double."
+    way = "on arrays of floats" if setting == "floats" else f"with `precision={setting}`"
+    caption = f"How many times as fast Sunder is {way} as in double."
     return table(caption, [*head(tasks), "Error of a solve", "Factor"], rows)

@@ -173,18 +173,19 @@ TEST(BenchCheck, FindsAWrongOrUnwrittenDiagonalOfTheInverse) {
 }
 
 TEST(BenchPrecision, HoldsEachResultToTheBoundOfItsPrecision) {
-  using sunder::Precision;
   const Contender contender =
-      load_contender("sunder-cpu", {}, {Precision::input, Precision::single, Precision::mixed});
+      load_contender("sunder-cpu", {},
+                     {Precision::doubles, Precision::single, Precision::mixed, Precision::floats});
   const auto trials = measure(poisson_cube(6), {contender}, {.columns = {3}, .budget = 0}, nullptr);
-  ASSERT_EQ(trials.size(), 3U);
+  ASSERT_EQ(trials.size(), 4U);
   EXPECT_EQ(trials[1].setting, "single");
   EXPECT_EQ(trials[2].setting, "mixed");
+  EXPECT_EQ(trials[3].setting, "floats");
   for (const Trial& trial : trials) {
     EXPECT_TRUE(trial.accurate()) << trial.setting;
     for (const Measurement& one : trial.measurements) {
       const bool sampled = one.task.phase == Phase::sample;
-      const bool single = trial.setting == "single" || (trial.setting == "mixed" && sampled);
+      const bool single = trial.setting == "mixed" ? sampled : trial.setting != "default";
       EXPECT_EQ(one.bound, single ? single_accuracy : accuracy) << trial.setting;
       EXPECT_EQ(one.error > accuracy, single) << trial.setting << name_of(one.task.phase);
     }
