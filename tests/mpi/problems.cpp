@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "sunder/io.hpp"
-#include "support/square.hpp"
 
 namespace sunder::test {
 namespace {
@@ -127,37 +126,6 @@ Dense product(const std::vector<Entry>& a, const Dense& x) {
     for (int i = 0; i < x.rows; ++i) b(i, j) = Complex(sums[i]);
   }
   return b;
-}
-
-Errors errors_of(const std::vector<Entry>& a, const Dense& b, const Dense& x) {
-  if (!std::isfinite(norm1(x))) return {HUGE_VAL, HUGE_VAL, HUGE_VAL};
-  std::vector<double> sizes, row_norms(b.rows);
-  for (const Entry& entry : a) row_norms[entry.row] += sizes.emplace_back(std::abs(entry.value));
-  const double a_norm = std::ranges::max(row_norms);
-  Errors errors;
-  for (int j = 0; j < b.columns; ++j) {
-    std::vector<Extended> residual(b.rows);
-    std::vector<double> x_sizes(b.rows), scale(b.rows);
-    for (int i = 0; i < b.rows; ++i) {
-      residual[i] = b(i, j);
-      x_sizes[i] = std::abs(x(i, j));
-      scale[i] = std::abs(b(i, j));
-    }
-    const double x_norm = std::ranges::max(x_sizes), b_norm = std::ranges::max(scale);
-    for (std::size_t k = 0; k < a.size(); ++k) {
-      const auto& [row, column, value] = a[k];
-      residual[row] -= Extended(value) * Extended(x(column, j));
-      scale[row] += sizes[k] * x_sizes[column];
-    }
-    for (int i = 0; i < b.rows; ++i) {
-      const double r = std::abs(Complex(residual[i]));
-      if (r == 0) continue;
-      errors.backward = std::max(errors.backward, r / (a_norm * x_norm + b_norm));
-      errors.componentwise = std::max(errors.componentwise, r / scale[i]);
-      errors.relative_residual = std::max(errors.relative_residual, r / b_norm);
-    }
-  }
-  return errors;
 }
 
 }  // namespace sunder::test

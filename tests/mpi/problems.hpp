@@ -6,7 +6,7 @@
 #include <string>
 
 #include "sunder/factor.hpp"
-#include "support/reference.hpp"
+#include "support/square.hpp"
 
 namespace sunder::test {
 
@@ -43,7 +43,5 @@ Problem from_corpus(const std::filesystem::path& corpus, const std::string& file
 /// The entries of A, Aᵀ or Aᴴ.
 std::vector<Entry> applied(const Problem& problem, Trans trans);
 Dense product(const std::vector<Entry>& a, const Dense& x);
-/// Summed in extended precision. Infinite if `x` is not finite.
-Errors errors_of(const std::vector<Entry>& a, const Dense& b, const Dense& x);
 
 }  // namespace sunder::test

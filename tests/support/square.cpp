@@ -119,26 +119,28 @@ double norm1(const Dense& a) {
   return norm;
 }
 
-Errors errors_of(const Dense& a, const Dense& b, const Dense& x) {
+Errors errors_of(const std::vector<Entry>& a, const Dense& b, const Dense& x) {
   if (!std::isfinite(norm1(x))) return {HUGE_VAL, HUGE_VAL, HUGE_VAL};
-  const std::vector<Entry> entries = nonzeros(a);
-  const double a_norm = norm1(transposed(a));
+  if (b.rows == 0) return {};
+  std::vector<double> sizes, row_norms(b.rows);
+  for (const Entry& entry : a) row_norms[entry.row] += sizes.emplace_back(std::abs(entry.value));
+  const double a_norm = std::ranges::max(row_norms);
   Errors errors;
   for (int j = 0; j < b.columns; ++j) {
-    std::vector<Extended> residual(a.rows);
-    std::vector<double> scale(a.rows);
-    double x_norm = 0;
-    double b_norm = 0;
-    for (int i = 0; i < a.rows; ++i) {
+    std::vector<Extended> residual(b.rows);
+    std::vector<double> x_sizes(b.rows), scale(b.rows);
+    for (int i = 0; i < b.rows; ++i) {
       residual[i] = b(i, j);
-      x_norm = std::max(x_norm, std::abs(x(i, j)));
-      b_norm = std::max(b_norm, scale[i] = std::abs(b(i, j)));
+      x_sizes[i] = std::abs(x(i, j));
+      scale[i] = std::abs(b(i, j));
     }
-    for (const auto& [row, column, value] : entries) {
+    const double x_norm = std::ranges::max(x_sizes), b_norm = std::ranges::max(scale);
+    for (std::size_t k = 0; k < a.size(); ++k) {
+      const auto& [row, column, value] = a[k];
       residual[row] -= Extended(value) * Extended(x(column, j));
-      scale[row] += std::abs(value) * std::abs(x(column, j));
+      scale[row] += sizes[k] * x_sizes[column];
     }
-    for (int i = 0; i < a.rows; ++i) {
+    for (int i = 0; i < b.rows; ++i) {
       const double r = std::abs(Complex(residual[i]));
       if (r == 0) continue;
       errors.backward = std::max(errors.backward, r / (a_norm * x_norm + b_norm));
@@ -147,6 +149,10 @@ Errors errors_of(const Dense& a, const Dense& b, const Dense& x) {
     }
   }
   return errors;
+}
+
+Errors errors_of(const Dense& a, const Dense& b, const Dense& x) {
+  return errors_of(nonzeros(a), b, x);
 }
 
 }  // namespace sunder::test

@@ -37,6 +37,8 @@ struct Inverse {
 };
 
 double norm1(const Dense& a);
+/// Summed in extended precision. Infinite if `x` is not finite.
+Errors errors_of(const std::vector<Entry>& a, const Dense& b, const Dense& x);
 Errors errors_of(const Dense& a, const Dense& b, const Dense& x);
 
 }  // namespace sunder::test
