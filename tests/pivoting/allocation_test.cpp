@@ -1,44 +1,11 @@
-/// What the CPU back end allocates. This file replaces `operator new` for the whole test program,
-/// so as to count allocations and to fail a chosen one.
+/// What the CPU back end allocates.
 #include <gtest/gtest.h>
 
-#include <atomic>
-#include <cstdlib>
 #include <new>
 
 #include "pivoting/machine.hpp"
 #include "pivoting/problems.hpp"
-
-namespace {
-
-std::atomic<std::int64_t> allocations = 0;
-std::atomic<std::int64_t> allocated_bytes = 0;
-std::atomic<std::int64_t> failing_allocation = -1;
-
-void* allocate(std::size_t bytes, std::size_t alignment) {
-  void* block = nullptr;
-  allocated_bytes += static_cast<std::int64_t>(bytes);
-  if (allocations++ == failing_allocation || posix_memalign(&block, alignment, bytes) != 0) {
-    throw std::bad_alloc();
-  }
-  return block;
-}
-
-}  // namespace
-
-void* operator new(std::size_t bytes) { return allocate(bytes, alignof(std::max_align_t)); }
-void* operator new(std::size_t bytes, std::align_val_t alignment) {
-  return allocate(bytes, static_cast<std::size_t>(alignment));
-}
-void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
-  return std::malloc(bytes);
-}
-void operator delete(void* block) noexcept { std::free(block); }
-void operator delete(void* block, std::size_t /*bytes*/) noexcept { std::free(block); }
-void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { std::free(block); }
-void operator delete(void* block, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
-  std::free(block);
-}
+#include "support/heap/heap.hpp"
 
 namespace sunder::test {
 namespace {
@@ -80,20 +47,20 @@ TEST(CpuAllocation, TheSameDelaysAgainAllocateNothing) {
   const Delayed problem(3);
   for (const int threads : {1, 4}) {
     const auto backend = problem.make(threads);
-    const std::int64_t at_start = allocations;
+    const std::int64_t at_start = heap.requests;
     problem.factor(*backend);
-    const std::int64_t before = allocations;
+    const std::int64_t before = heap.requests;
     for (int repeat = 0; repeat < 5; ++repeat) problem.factor(*backend);
-    EXPECT_EQ(allocations.load(), before);
+    EXPECT_EQ(heap.requests, before);
     EXPECT_GT(before, at_start);
   }
 }
 
 TEST(CpuAllocation, BytesAreWhatWasAllocated) {
   const Delayed problem(3);
-  const std::int64_t before = allocated_bytes;
+  const std::int64_t before = heap.requested_bytes;
   const auto backend = problem.make(1);
-  EXPECT_NEAR(allocated_bytes - before, backend->footprint().peak,
+  EXPECT_NEAR(heap.requested_bytes - before, backend->footprint().peak,
               0.01 * backend->footprint().peak);
 }
 
@@ -110,14 +77,14 @@ TEST(CpuAllocation, ALineOfFrontsDoesNotKeepACopyOfTheDelayedColumnsEach) {
 TEST(CpuAllocation, EachAllocationOfAFactorizationMayFail) {
   const Delayed problem(3);
   const auto whole = problem.make(1);
-  const std::int64_t before = allocations;
+  const std::int64_t before = heap.requests;
   const double logdet = problem.factor(*whole).logdet;
-  const std::int64_t count = allocations - before;
+  const std::int64_t count = heap.requests - before;
   for (std::int64_t k = 0; k < count; ++k) {
     const auto backend = problem.make(1);
-    failing_allocation = allocations + k;
+    heap.fail_after(k);
     EXPECT_THROW(problem.factor(*backend), std::bad_alloc) << k;
-    failing_allocation = -1;
+    heap.stop_failing();
     EXPECT_EQ(problem.factor(*backend).logdet, logdet) << k;
     EXPECT_EQ(backend->footprint().peak, whole->footprint().peak) << k;
   }

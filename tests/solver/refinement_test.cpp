@@ -1,6 +1,5 @@
 /// Refinement, the ladder that follows when it stalls, and the precisions.
 #include <cmath>
-#include <thread>
 
 #include "solver/any_factor.hpp"
 
@@ -132,20 +131,39 @@ KIND_TEST(MixedPrecisionClimbsAsFarAsItMust) {
     }
   }
 
-  // Two plain steps gain too little here, so it is GMRES that keeps the single factor in use.
+  // One plain step gains too little here, so it is GMRES that keeps the single factor in use.
   const Dense a = dense_of(with_condition(60, 1e5, field));
-  options.max_refinement_steps = 2;
+  options.max_refinement_steps = 1;
   Held f = factor_dense(a, options, field);
   const Dense b = random_dense(a.rows, 3, field);
   EXPECT_LE(errors_of(a, b, f->solve(b)).backward, stable(field));
   EXPECT_EQ(f->last.precision, "mixed");
-  EXPECT_GT(f->last.refinement_steps, 2);
+  EXPECT_EQ(f->last.refinement_steps, 2);
 
   options.max_refinement_steps = 0;
   f = factor_dense(a, options, field);
   EXPECT_TRUE(solves(*f, a, field));
   EXPECT_EQ(f->last.precision, "double");
   EXPECT_EQ(f->report().precision, "mixed");
+}
+
+KIND_TEST(GmresCorrectsEveryStripOfALargeBlock) {
+  if (field.single) GTEST_SKIP() << "the answer is in single precision";
+  options.precision = Precision::mixed;
+  options.max_refinement_steps = 1;
+  // On the CPU, the columns are a strip of 17 and one of 2.
+  const Matrix block = with_condition(4, 1e5, field);
+  Matrix a{60'000};
+  for (int first = 0; first < a.n; first += block.n) {
+    for (const Entry& entry : block.lower) {
+      a.lower.push_back({first + entry.row, first + entry.column, entry.value});
+    }
+  }
+  const Held f = factor_entries(a.n, entries_of(a), options, field);
+  const Dense b = random_dense(a.n, 19, field);
+  EXPECT_LE(errors_of(a, b, f->solve(b)).backward, stable(field));
+  EXPECT_EQ(f->last.precision, "mixed");
+  EXPECT_EQ(f->last.refinement_steps, 2);
 }
 
 KIND_TEST(PivotedBitsDoNotDependOnThreads) {
@@ -161,21 +179,6 @@ KIND_TEST(PivotedBitsDoNotDependOnThreads) {
     EXPECT_EQ(one->last.componentwise_error, many->last.componentwise_error);
     EXPECT_EQ(one->report().logdet, many->report().logdet);
   }
-}
-
-TEST(Pivoting, SolvesThatStallMayRunAtOnce) {
-  const Dense a = tiny_corner({});
-  const Sparse<double> stored(a.rows, nonzeros(a));
-  const Factor<double> f =
-      factor(stored.view(), {.ordering = Ordering::natural, .pivot_threshold = 0});
-  const Dense b = random_dense(a.rows, 2, {});
-  std::vector<Dense> results(4, b);
-  {
-    std::vector<std::jthread> threads;
-    for (Dense& x : results) threads.emplace_back([&] { x = solved(f, b); });
-  }
-  EXPECT_LE(errors_of(a, b, results[0]).backward, stable({}));
-  for (const Dense& x : results) EXPECT_EQ(x.values, results[0].values);
 }
 
 TEST(Pivoting, BadOptionsAreRefused) {

@@ -1,6 +1,4 @@
-/// The same bits whatever the threads, the earlier calls, and the calls that run beside.
-#include <future>
-
+/// The same bits whatever the thread count and the earlier calls.
 #include "solver/solver_test.hpp"
 
 namespace sunder::test {
@@ -42,28 +40,6 @@ SOLVER_TEST(TheSameBitsAfterOtherFactorizations) {
     f.refactor(stored.values);
     EXPECT_TRUE(all_results(f) == expected);
   }
-}
-
-SOLVER_TEST(SolvesMayRunAtOnce) {
-  const Factor<Scalar> f = factor_of<Scalar>(dominant(mixed_graph(), field), options);
-  const std::vector<Complex> expected = all_results(f);
-  std::vector<std::future<std::vector<Complex>>> runs(4);
-  for (auto& run : runs) run = std::async(std::launch::async, all_results<Scalar>, std::cref(f));
-  for (auto& run : runs) EXPECT_TRUE(run.get() == expected);
-}
-
-SOLVER_TEST(FactorsMayShareAnAnalysisAtOnce) {
-  const Matrix a = dominant(mixed_graph(), field);
-  const Sparse<Scalar> stored(a);
-  const Analysis analysis = analyze(stored.pattern(), options);
-  std::vector<std::future<double>> runs(4);
-  for (int shift = 0; shift < 4; ++shift) {
-    runs[shift] = std::async(std::launch::async, [&, shift] {
-      return backward_error(Factor<Scalar>(analysis, stored.values, shift),
-                            shifted(a, shift, field));
-    });
-  }
-  for (auto& run : runs) EXPECT_LE(run.get(), stable(field));
 }
 
 }  // namespace

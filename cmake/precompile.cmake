@@ -1,0 +1,60 @@
+# Parses the system's headers once for the library and once for the tests, whose targets must exist.
+# `make lint` works without these headers, and so notices an include that a source lacks.
+set(standard_headers
+  <algorithm> <array> <atomic> <chrono> <cmath> <complex> <filesystem> <functional> <iomanip> <map>
+  <memory> <mutex> <numeric> <optional> <span> <sstream> <string> <variant> <vector>)
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+
+function(sunder_precompile owner)
+  add_library(${owner} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/precompiled.cpp)
+  target_precompile_headers(${owner} PRIVATE ${standard_headers} ${ARGN})
+endfunction()
+
+# The options that change how the system's headers compile.
+function(sunder_header_options target result)
+  get_target_property(options ${target} COMPILE_OPTIONS)
+  list(FILTER options INCLUDE REGEX "^-O|^-fno-math-errno")
+  set(${result} "${options}" PARENT_SCOPE)
+endfunction()
+
+# GCC takes a header only with the options that made it. Clang can be told not to mind them.
+function(sunder_reuse owner folder)
+  sunder_header_options(${owner} owners_options)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    sunder_header_options(${target} options)
+    if(NOT sources MATCHES "\\.cpp")
+      continue()
+    elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xclang -fno-validate-pch>")
+    elseif(options STREQUAL owners_options)
+      foreach(source IN LISTS sources)
+        cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/${folder})
+        get_source_file_property(own_options ${source} DIRECTORY ${folder} COMPILE_OPTIONS)
+        if(own_options)
+          set_source_files_properties(${source} DIRECTORY ${folder} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+        endif()
+      endforeach()
+    else()
+      continue()
+    endif()
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  endforeach()
+endfunction()
+
+find_package(TBB REQUIRED)
+sunder_precompile(sunder_headers <tbb/enumerable_thread_specific.h> <tbb/parallel_for.h> <tbb/task_arena.h>)
+target_link_libraries(sunder_headers PRIVATE TBB::tbb)
+sunder_reuse(sunder_headers src)
+
+if(SUNDER_TESTS)
+  find_package(GTest REQUIRED)
+  sunder_precompile(sunder_test_headers <fstream> <random> <thread> <gtest/gtest.h>)
+  target_link_libraries(sunder_test_headers PRIVATE GTest::gtest)
+  target_compile_options(sunder_test_headers PRIVATE -O0 -fPIE)
+  sunder_reuse(sunder_test_headers tests)
+  if(SUNDER_MPI)
+    sunder_reuse(sunder_test_headers tests/mpi)
+  endif()
+endif()
