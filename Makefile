@@ -3,10 +3,11 @@ BUILD ?= build
 CMAKE_ARGS ?=
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 1800
 PIP = .venv/bin/pip --quiet --disable-pip-version-check
 
 .PHONY: all demo python test test-cpp test-python test-gpu wheel lint install clean
-.PHONY: configure configure-python mpi
+.PHONY: test-sanitizers test-sanitizers-all fuzz packages configure configure-python mpi
 .NOTPARALLEL:
 
 all: configure
@@ -35,6 +36,15 @@ test-python: mpi python
 test-gpu: all
 	scripts/test-gpu.sh $(BUILD) $(JOBS)
 
+test-sanitizers: packages
+	scripts/sanitize.sh $(BUILD)/sanitized $(JOBS) test
+
+test-sanitizers-all: packages
+	scripts/sanitize.sh $(BUILD)/sanitized $(JOBS) test-all
+
+fuzz: packages
+	scripts/sanitize.sh $(BUILD)/fuzz $(JOBS) fuzz $(FUZZ_SECONDS)
+
 wheel: configure-python
 	CMAKE_ARGS="$(CMAKE_ARGS)" CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(PIP) wheel --no-deps -w dist .
 
@@ -53,9 +63,12 @@ mpi:
 	@command -v mpicc >/dev/null && command -v mpiexec >/dev/null || \
 	  scripts/install-packages.sh libopenmpi-dev openmpi-bin
 
-configure:
+packages:
 	@scripts/install-packages.sh g++ cmake ninja-build python3 libtbb-dev \
-	  zlib1g-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev libeigen3-dev pkg-config
+	  zlib1g-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev libeigen3-dev pkg-config \
+	  liblapack-dev libblas-dev
+
+configure: packages
 	CMAKE_GENERATOR=Ninja cmake -B $(BUILD) -DSUNDER_PYTHON=OFF $(CMAKE_ARGS)
 
 configure-python: configure

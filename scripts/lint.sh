@@ -42,8 +42,10 @@ for source in $(git ls-files '*.c' '*.cpp'); do
     echo "$source is not part of this build, so clang-tidy leaves it out"
   fi
 done
+# Clang cannot read GCC's precompiled headers, and without them it notices an include that is missing.
+sed -E 's/ -Winvalid-pch -include [^ ]+//' "$build/compile_commands.json" >"$tools/compile_commands.json"
 check clang-tidy "$built" -n 1 -P "$jobs" \
-  "$tidy" -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
+  "$tidy" -p "$tools" --quiet --extra-arg=-fno-caret-diagnostics
 
 if ((${#failed[@]} > 0)); then
   printf 'Failed: %s\n' "${failed[@]}" >&2

@@ -1,32 +1,60 @@
 #!/usr/bin/env bash
 # What CI cannot do: runs the GPU's tests under compute-sanitizer, and on the code of older cards.
 #
-#     scripts/test-gpu.sh BUILD_FOLDER JOBS
+#     scripts/test-gpu.sh BUILD_FOLDER JOBS [memcheck] [racecheck] [75] [80]
+#
+# Without a choice it takes all four steps. PROGRAMS may name some of the test programs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=$1
 jobs=$2
+shift 2
+(($# > 0)) || set -- memcheck racecheck 75 80
+read -ra programs <<<"${PROGRAMS:-test_cuda test_solver test_pivoting test_faults test_property}"
+# Each shard holds a context of its own on the card.
+shards=$((jobs < 8 ? jobs : 8))
 
 # Without a GPU every test below would be skipped, and pass.
 nvidia-smi --list-gpus
 
-# run FOLDER COMMAND...: runs each program's GPU tests behind the command.
+failed=()
+# run STEP FOLDER WRAPPER...: runs each program's GPU tests, except those that fill the card.
 run() {
-  local folder=$1
-  shift
-  "$@" "$folder/bin/test_cuda" --gtest_brief=1
-  "$@" "$folder/bin/test_solver" --gtest_brief=1 --gtest_filter='*cuda*'
-  "$@" "$folder/bin/test_pivoting" --gtest_brief=1 --gtest_filter='*gpu*'
+  local step=$1 folder=$2 program filter
+  shift 2
+  for program in "${programs[@]}"; do
+    case $program in
+      test_cuda) filter='*' ;;
+      test_pivoting) filter='*gpu*' ;;
+      *) filter='*cuda*' ;;
+    esac
+    scripts/run-shards.sh "$shards" "$filter-Huge.*:FullCard.*" "$@" "$folder/bin/$program" ||
+      failed+=("$step $program")
+  done
 }
 
-for tool in memcheck racecheck; do
-  run "$build" compute-sanitizer --tool "$tool" --error-exitcode 1
+for step in "$@"; do
+  case $step in
+    memcheck | racecheck)
+      # A shard may have no test that calls CUDA. Some tests make its calls fail, and so does NCCL.
+      run "$step" "$build" compute-sanitizer --tool "$step" --error-exitcode 1 --require-cuda-init no \
+        --report-api-errors no
+      ;;
+    75 | 80)
+      # The driver compiles PTX for whatever card is there: 75 has no tensor cores, and 80 the older ones.
+      folder=$build/compute_$step
+      cmake -B "$folder" -DSUNDER_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES="$step-virtual"
+      cmake --build "$folder" --parallel "$jobs" --target "${programs[@]}"
+      run "$step" "$folder"
+      ;;
+    *)
+      echo "$step is none of memcheck, racecheck, 75 and 80" >&2
+      exit 2
+      ;;
+  esac
 done
 
-# The driver compiles PTX for whatever card is there: 75 has no tensor cores, and 80 the older ones.
-for architecture in 75 80; do
-  folder=$build/compute_$architecture
-  cmake -B "$folder" -DSUNDER_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES="$architecture-virtual"
-  cmake --build "$folder" --parallel "$jobs" --target test_cuda test_solver test_pivoting
-  run "$folder" env
-done
+if ((${#failed[@]} > 0)); then
+  printf 'Failed: %s\n' "${failed[@]}" >&2
+  exit 1
+fi
