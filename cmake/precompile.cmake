@@ -1,5 +1,5 @@
 # Parses the system's headers once for the library and once for the tests, whose targets must exist.
-# `make lint` works without these headers, and so notices an include that a source lacks.
+# They hide an include that a source lacks, which `make lint` still notices.
 set(standard_headers
   <algorithm> <array> <atomic> <chrono> <cmath> <complex> <filesystem> <functional> <iomanip> <map>
   <memory> <mutex> <numeric> <optional> <span> <sstream> <string> <variant> <vector>)

@@ -8,9 +8,10 @@ build=$1
 jobs=$2
 
 # Version 22 skips the system's headers, which halves the time.
-tidy=clang-tidy
-if apt-cache show clang-tidy-22 &>/dev/null; then tidy=clang-tidy-22; fi
-scripts/install-packages.sh git clang-format "$tidy" python3-venv
+version=''
+if apt-cache show clang-tidy-22 &>/dev/null; then version=-22; fi
+tidy=clang-tidy$version
+scripts/install-packages.sh git clang-format "clang$version" "$tidy" python3-venv
 tools=$build/lint-tools
 [[ -x $tools/bin/pip ]] || python3 -m venv "$tools"
 "$tools/bin/pip" install --quiet --disable-pip-version-check -r scripts/lint-requirements.txt
@@ -42,8 +43,7 @@ for source in $(git ls-files '*.c' '*.cpp'); do
     echo "$source is not part of this build, so clang-tidy leaves it out"
   fi
 done
-# Clang cannot read GCC's precompiled headers, and without them it notices an include that is missing.
-sed -E 's/ -Winvalid-pch -include [^ ]+//' "$build/compile_commands.json" >"$tools/compile_commands.json"
+python3 scripts/tidy_commands.py "$build" "$tools" "clang++$version"
 check clang-tidy "$built" -n 1 -P "$jobs" \
   "$tidy" -p "$tools" --quiet --extra-arg=-fno-caret-diagnostics
 
