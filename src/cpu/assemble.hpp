@@ -88,8 +88,19 @@ void assemble_panel(const Plan& plan, const PanelSources<Scalar>& sources, const
   for (Index j = columns.first; j < columns.last; ++j) {
     const Offset top = panel.at(0, j);
     const Offset* const extent = &entries.column_start[front.first_pivot + j];
-    for (Offset entry = extent[0] + (sources.with_diagonal ? 0 : 1); entry < extent[1]; ++entry) {
-      arena[top + front.panel_row(entries.positions[entry])] = sources.values[entry];
+    const Offset first = extent[0] + (sources.with_diagonal ? 0 : 1);
+    const auto count = static_cast<Index>(extent[1] - first);
+    const Index* const positions = entries.positions.data() + first;
+    const Scalar* const values = sources.values + first;
+    constexpr Index least_run = 16;
+    if (count >= least_run && positions[count - 1] - positions[0] == count - 1) {
+      for_each_panel_part(front, {positions[0], positions[0] + count},
+                          [&](Range rows, Index shift) {
+                            std::copy_n(values + (rows.first - positions[0]), rows.size(),
+                                        arena + (top + rows.first + shift));
+                          });
+    } else {
+      for (Index k = 0; k < count; ++k) arena[top + front.panel_row(positions[k])] = values[k];
     }
   }
   for_each_panel_part(

@@ -18,9 +18,12 @@ Index cholesky_unblocked(Block<Scalar> a, Index size, RealPart<Scalar>* pivots) 
     const RealPart<Scalar> root = std::sqrt(pivot);
     const RealPart<Scalar> reciprocal = 1 / root;
     a(j, j) = root;
-    for (Index i = j + 1; i < size; ++i) {
-      const Scalar below = a(i, j) *= reciprocal;
-      for (Index k = j + 1; k <= i; ++k) a(i, k) -= multiply(below, conjugate(a(k, j)));
+    Scalar* __restrict const column = &a(0, j);
+    for (Index i = j + 1; i < size; ++i) column[i] *= reciprocal;
+    for (Index k = j + 1; k < size; ++k) {
+      Scalar* __restrict const later = &a(0, k);
+      const Scalar factor = conjugate(column[k]);
+      for (Index i = k; i < size; ++i) later[i] -= multiply(column[i], factor);
     }
   }
   return size;

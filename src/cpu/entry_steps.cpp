@@ -192,7 +192,21 @@ bool scale_entries(const ScaleEntries step, Offset first, Offset last) {
   return watch.all_finite();
 }
 
+template <class W>
+void find_cancellation(const FindCancellation& step, StepRange range) {
+  LargestSize own = {};
+  for (Offset k = range.begin; k < range.end; ++k) {
+    own.keep(real_part(step.values.get<W>(step.starts[k] >> step.shift)) /
+             step.pivots.get<double>(k));
+  }
+  step.cancellation->take(own.get());
+}
+
 }  // namespace
+
+void run_range(const FindCancellation& step, bool complex, StepRange range) {
+  (complex ? find_cancellation<WideComplex> : find_cancellation<double>)(step, range);
+}
 
 void run_range(const GatherEntries& step, bool complex, StepRange range) {
   (complex ? gather_range<WideComplex> : gather_range<double>)(step, range);

@@ -21,6 +21,7 @@ void run_range(const ExamineSlots& step, bool complex, StepRange range);
 void run_range(const FindLargestOfLines& lines, bool complex, StepRange range);
 void run_range(const Rescale& step, bool complex, StepRange range);
 void run_range(const ScaleEntries& step, bool complex, StepRange range);
+void run_range(const FindCancellation& step, bool complex, StepRange range);
 void run_range(const FillProbe& step, bool complex, StepRange range);
 
 }  // namespace sunder::cpu

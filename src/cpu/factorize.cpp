@@ -131,16 +131,27 @@ Fault copy_values(const Plan& plan, Numbers<Scalar>& numbers, const Scalar* valu
                   RealPart<Scalar> shift) {
   const EntryView view = host_view(plan.structure->entries, plan.tree());
   LeastFault least;
+  const auto gather = [&](Offset entry, bool diagonal) {
+    const auto [value, state] = gather_entry(view, values, entry, diagonal);
+    if (state == EntryState::not_finite) least.report({Fault::Type::entry_not_finite, entry});
+    if (state == EntryState::asymmetric) least.report({Fault::Type::entry_asymmetric, entry});
+    return value;
+  };
   const auto copy_columns = [&](Index first, Index last) {
+    const Source* const sources = view.sources;
+    const Source* const mirrors = view.mirrors == nullptr ? sources : view.mirrors;
+    const auto read = [values](Source k) { return conjugate_if((k & 1) != 0, values[k >> 1]); };
+    Scalar* const copy = numbers.values.data();
     for (Index column = first; column < last; ++column) {
       const Offset diagonal = view.column_start[column];
-      for (Offset entry = diagonal; entry < view.column_start[column + 1]; ++entry) {
-        const auto [value, state] = gather_entry(view, values, entry, entry == diagonal);
-        numbers.values[entry] = value;
-        if (state == EntryState::not_finite) least.report({Fault::Type::entry_not_finite, entry});
-        if (state == EntryState::asymmetric) least.report({Fault::Type::entry_asymmetric, entry});
+      const Offset end = view.column_start[column + 1];
+      copy[diagonal] = gather(diagonal, true) + shift;
+      for (Offset entry = diagonal + 1; entry < end; ++entry) {
+        // Nearly always an entry and its mirror are stored once, finite and equal.
+        const bool plain = (sources[entry] | mirrors[entry]) >= 0 &&
+                           read(sources[entry]) - read(mirrors[entry]) == Scalar{};
+        copy[entry] = __builtin_expect(plain, true) ? read(sources[entry]) : gather(entry, false);
       }
-      numbers.values[diagonal] += shift;
     }
   };
   constexpr Index columns_per_task = 1024;

@@ -309,6 +309,22 @@ TEST_F(Steps, GatherAndScaleTheSameEntries) {
       prepare([&](const auto& step) { cpu::make_algebra(2)->run(step, false, entries, 1, {}); }));
 }
 
+TEST_F(Steps, FindTheSameCancellation) {
+  std::vector<Offset> starts(n);
+  for (Offset& start : starts) start = between(0, 2 * n);
+  Numbers pivots(n);
+  for (double& pivot : pivots) pivot = std::ldexp(1.5, between(-30, 30));
+  const auto found = [&](const auto& run) {
+    LargestSize largest = {};
+    run(FindCancellation{starts.data(), 1, {values.data()}, {pivots.data()}, &largest});
+    return largest.get();
+  };
+  const double expected = found([&](const auto& step) { run_plainly(step, n, 1); });
+  EXPECT_GT(expected, 0);
+  EXPECT_EQ(found([&](const auto& step) { cpu::make_algebra(2)->run(step, false, n, 1, {}); }),
+            expected);
+}
+
 TEST_F(Steps, FindTheFirstFaultsOfAMatrixThatIsNearlySymmetric) {
   const std::vector<Offset> no_diagonal(n, none);
   pattern.diagonal_slots = no_diagonal.data();
