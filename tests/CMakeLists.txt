@@ -66,7 +66,7 @@ sunder_tests(solver sunder sunder_test_support sunder_test_heap ZLIB::ZLIB)
 target_compile_definitions(test_solver PRIVATE SUNDER_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 # The arithmetic is in the two libraries; optimizing the bodies would only slow the build.
 target_compile_options(test_solver PRIVATE -O0)
-sunder_tests(cpu sunder_cpu sunder_structure sunder_test_support)
+sunder_tests(cpu sunder_cpu sunder_structure sunder_test_support sunder_test_heap)
 target_compile_options(test_cpu PRIVATE -O0 -Wno-psabi)
 sunder_tests(pivoting sunder_cpu sunder_test_support sunder_test_heap)
 target_compile_options(test_pivoting PRIVATE -O0)

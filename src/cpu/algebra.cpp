@@ -1,5 +1,6 @@
 #include "cpu/algebra.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 
@@ -7,15 +8,18 @@
 #include "cpu/entry_steps.hpp"
 #include "cpu/row_steps.hpp"
 #include "cpu/workers.hpp"
+#include "cpu/workspace.hpp"
 #include "plan/algebra.hpp"
 #include "sparse/parallel.hpp"
 
 namespace sunder::cpu {
 namespace {
 
-/// A loop with fewer calls than this starts no thread.
+/// A loop with fewer calls than the first wakes no thread. Those that are awake share the second.
 constexpr Offset threaded_calls = 50'000;
-constexpr Offset calls_of_a_task = 8192;
+constexpr Offset shared_calls = 16'000;
+constexpr Offset calls_of_a_task = 4000;
+constexpr Offset most_tasks_per_thread = 32;
 
 /// The same step in pieces whose rows stay in the cache. In a batch they must not span two members.
 template <class Step>
@@ -28,12 +32,13 @@ class HostAlgebra final : public Algebra {
  public:
   explicit HostAlgebra(int threads) : workers_(threads) {}
 
-  DeviceBlock lasting(Offset bytes, const char* /*purpose*/, Stream stream) const override {
-    return workspace(bytes, stream);
-  }
-  DeviceBlock workspace(Offset bytes, Stream /*stream*/) const override {
+  DeviceBlock lasting(Offset bytes, const char* /*purpose*/, Stream /*stream*/) const override {
     const auto buffer = std::make_shared<Buffer<std::byte>>(bytes);
     return {buffer, buffer->data()};
+  }
+  DeviceBlock workspace(Offset bytes, Stream /*stream*/) const override {
+    const auto block = std::make_shared<Workspace>(bytes);
+    return {block, block->data<void>()};
   }
 
   void clear(void* block, Offset bytes, Stream /*stream*/) const override {
@@ -71,7 +76,7 @@ class HostAlgebra final : public Algebra {
   void start(const FindLargest& step, Loop loop) const {
     if (step.kind == ScalingRound::uniform) return share(step, loop);
     loop.rows = step.pattern.size;
-    if (step.round > 1) loop.weight = loop.rows;
+    if (step.round > 1) loop.weight = std::max(loop.rows, loop.weight / 4);  // Most are settled.
     share(FindLargestOfLines{step}, loop);
   }
   void start(const Rescale& step, Loop loop) const {
@@ -80,6 +85,22 @@ class HostAlgebra final : public Algebra {
   }
   void start(const MeasureProbe& step, Loop loop) const {
     loop.weight = step.pieces.size / 2;
+    share(step, loop);
+  }
+  void start(const SumExponents& step, Loop loop) const {
+    loop.weight = step.scaling.size / 4;
+    share(step, loop);
+  }
+  void start(const DotPieces& step, Loop loop) const {
+    loop.weight = step.size;
+    share(step, loop);
+  }
+  void start(const SumRowParts& step, Loop loop) const {
+    loop.weight *= row_part_length;
+    share(step, loop);
+  }
+  void start(const Multiply& step, Loop loop) const {
+    loop.weight += step.product.pattern.entries;
     share(step, loop);
   }
   void start(const AddCorrection& step, Loop loop) const {
@@ -108,8 +129,10 @@ class HostAlgebra final : public Algebra {
 
   void in_tasks(const std::function<void(Offset, Offset)>& run_task, Offset rows,
                 Offset calls) const {
-    if (workers_.count() == 1 || calls < threaded_calls) return run_task(0, rows);
-    const Offset length = ceil_div(rows, calls / calls_of_a_task);
+    const bool pays = calls >= threaded_calls || (calls >= shared_calls && Arena::is_awake());
+    if (workers_.count() == 1 || !pays) return run_task(0, rows);
+    const Offset length =
+        ceil_div(rows, std::min(calls / calls_of_a_task, most_tasks_per_thread * workers_.count()));
     workers_.run(true, [&] {
       for_each(true, ceil_div(rows, length),
                [&](Offset task) { run_task(task * length, std::min(rows, (task + 1) * length)); });
@@ -117,6 +140,7 @@ class HostAlgebra final : public Algebra {
   }
 
   Workers workers_;
+  Workspaces workspaces_;
   InstructionSet set_ = kernels_for<double>(InstructionSet::avx2) != nullptr
                             ? InstructionSet::avx2
                             : InstructionSet::baseline;

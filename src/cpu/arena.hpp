@@ -1,4 +1,8 @@
-/// A lasting oneTBB arena that allows a fork.
+/// oneTBB's arenas, kept between calls in a way that allows a fork.
+///
+/// Workers are slow to move from one arena to another. So all objects of this class draw on one
+/// pool, latest first: the steps of a call find the same arena, and calls that run at the same time
+/// have one each. The pool is emptied with the last object.
 ///
 /// A child inherits oneTBB's record of its workers, and any lock that one of them holds, but not
 /// the workers. So before a fork the idle arenas close and the workers are joined; both processes
@@ -6,6 +10,8 @@
 #pragma once
 
 #include <tbb/task_arena.h>
+
+#include <list>
 
 namespace sunder::cpu {
 
@@ -17,22 +23,23 @@ class Arena {
   ~Arena();
 
   template <class Work>
-  void execute(const Work& work) {
-    const Use use(*this);
-    arena_.execute(work);
+  void execute(const Work& work) const {
+    Loan loan(threads_);
+    loan.arena.front().execute(work);
   }
 
+  /// Whether an arena was in use so lately that its workers are still looking for tasks.
+  static bool is_awake();
+
  private:
-  struct Use {
-    explicit Use(Arena& used);
-    ~Use();
-    Arena& arena;
+  struct Loan {
+    explicit Loan(int threads);
+    ~Loan();
+    /// A list of one, which goes back to the pool without an allocation.
+    std::list<tbb::task_arena> arena;
   };
 
-  static void before_fork();
-
-  tbb::task_arena arena_;
-  int users_ = 0;
+  int threads_;
 };
 
 }  // namespace sunder::cpu

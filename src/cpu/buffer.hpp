@@ -1,19 +1,25 @@
 /// Memory for numbers: aligned to a cache line, and not initialized.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <cstddef>
 #include <memory>
 #include <new>
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 #include "base/index.hpp"
 
 namespace sunder::cpu {
 
 inline constexpr std::size_t cache_line = 64;
+
+/// Calls `madvise` on the whole huge pages of a block.
+inline void advise_on_huge_pages(void* block, std::size_t bytes, int advice) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, block, bytes) != nullptr) {
+    madvise(block, bytes / huge_page * huge_page, advice);
+  }
+}
 
 template <class T>
 class Buffer {
@@ -34,11 +40,7 @@ class Buffer {
     void* const block = ::operator new (bytes, std::align_val_t{cache_line});
 #ifdef MADV_HUGEPAGE
     // Huge pages make the first touch cheaper, and spare the TLB a miss for each column of a front.
-    constexpr std::size_t huge_page = std::size_t{2} << 20;
-    void* aligned = block;
-    if (std::align(huge_page, huge_page, aligned, bytes) != nullptr) {
-      madvise(aligned, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-    }
+    advise_on_huge_pages(block, bytes, MADV_HUGEPAGE);
 #endif
     return static_cast<T*>(block);
   }

@@ -47,12 +47,13 @@ class PivotedSlabStream {
         width_(slab_width(division.columns, numbers.kernels.lanes)),
         in_place_(sweep.columns == width_ && sweep.x.row_stride == width_ &&
                   (width_ == 1 || sweep.x.column_stride == 1) && division.slabs == 1),
-        workspace_(((in_place_ ? 0 : plan.tree().size()) + numbers.border_rows.total) * width_),
+        workspace_(((in_place_ ? 0 : plan.tree().size()) + numbers.border_rows.total) * width_ *
+                   plan.scalar_bytes),
         arrivals_(parallel_ && sweep.lower ? plan.schedule.tasks.size() : 0) {}
 
   void run(Offset first_column, Index columns) {
     const Slab<Scalar> slab{
-        in_place_ ? sweep_.x.data : workspace_.data() + numbers_.border_rows.total * width_,
+        in_place_ ? sweep_.x.data : workspace_.data<Scalar>() + numbers_.border_rows.total * width_,
         columns, slab_width(columns, numbers_.kernels.lanes)};
     const Strided<Scalar> x = sweep_.x.from_column(first_column);
     const Index* const order = plan_.identity.data();
@@ -65,16 +66,20 @@ class PivotedSlabStream {
       const auto fronts = substitution(slab, sweep_.transposed ? 1 : 0);
       visit_upward(plan_.schedule, parallel_, arrivals_, [&](Index f) { fronts.forward(f); });
     }
-    if (sweep_.diagonal) for_rows([&](Index first, Index last) { divide(slab, first, last); });
-    if (conjugated_) {
-      for_rows([&](Index first, Index last) {
-        std::transform(slab.row(first), slab.row(last), slab.row(first),
-                       [](Scalar value) { return conjugate(value); });
-      });
-    }
     if (sweep_.upper) {
       const auto fronts = substitution(slab, sweep_.transposed ? 0 : 1);
-      visit_downward(plan_.schedule, parallel_, [&](Index f) { fronts.backward(f); });
+      visit_downward(plan_.schedule, parallel_, [&](Index f) {
+        const PivotedFront<Scalar>& front = numbers_.fronts[f];
+        const Index last = front.first_pivot + front.pivots;
+        if (sweep_.diagonal) divide(slab, front.first_pivot, last);
+        if (conjugated_) {
+          std::transform(slab.row(front.first_pivot), slab.row(last), slab.row(front.first_pivot),
+                         [](Scalar value) { return conjugate(value); });
+        }
+        fronts.backward(f);
+      });
+    } else if (sweep_.diagonal) {
+      for_rows([&](Index first, Index last) { divide(slab, first, last); });
     }
     if (in_place_ && !conjugated_) return;
     for_rows(
@@ -93,7 +98,7 @@ class PivotedSlabStream {
             {numbers_.fronts.data(), side},
             numbers_.border_rows,
             slab,
-            workspace_.data(),
+            workspace_.data<Scalar>(),
             parallel_};
   }
 
@@ -131,7 +136,7 @@ class PivotedSlabStream {
   bool conjugated_;
   Index width_;
   bool in_place_;
-  Buffer<Scalar> workspace_;
+  Workspace workspace_;
   std::vector<std::atomic<Index>> arrivals_;
 };
 

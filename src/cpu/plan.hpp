@@ -6,6 +6,7 @@
 
 #include "cpu/schedule.hpp"
 #include "cpu/workers.hpp"
+#include "cpu/workspace.hpp"
 #include "plan/front.hpp"
 #include "plan/structure.hpp"
 
@@ -27,6 +28,7 @@ class Plan {
   std::shared_ptr<const Structure> structure;
   int scalar_bytes;
   Workers workers;
+  Workspaces workspaces;
   Schedule schedule;
   /// The threads that a factorization uses.
   int factor_threads = 1;

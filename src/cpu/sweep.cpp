@@ -24,12 +24,12 @@ class SlabStream {
         sweep_(sweep),
         n_(plan.tree().size()),
         parallel_(division.by_tree),
-        workspace_((n_ + plan.border_rows.total) * padded(division.columns)),
+        workspace_((n_ + plan.border_rows.total) * padded(division.columns) * plan.scalar_bytes),
         arrivals_(parallel_ && sweep.forward ? plan.schedule.tasks.size() : 0) {}
 
   /// `meter` may be null. The input is read whole before any output is written.
   Fault run(Offset first_column, Index columns, ErrorMeter<Scalar>* meter) {
-    const Slab<Scalar> slab{workspace_.data(), columns, padded(columns)};
+    const Slab<Scalar> slab{workspace_.data<Scalar>(), columns, padded(columns)};
     const Strided<const Scalar> input = sweep_.input.from_column(first_column);
     const Strided<Scalar> output = sweep_.output.from_column(first_column);
     for_rows([&](Index first, Index last) {
@@ -49,14 +49,25 @@ class SlabStream {
     };
     const Substitution fronts(plan_, numbers_.kernels, triangle, plan_.border_rows, slab,
                               slab.row(n_), parallel_);
+    std::atomic<bool> finite = true;
+    const auto check = [&](Index first, Index last) {
+      const Offset count = Offset{last - first} * slab.width;
+      if (!numbers_.kernels.all_finite(slab.row(first), count)) finite = false;
+    };
+    // Wide rows are checked while they are still in the cache.
+    const bool checks_fronts = sweep_.backward && columns > 1;
     if (sweep_.forward) {
       visit_upward(plan_.schedule, parallel_, arrivals_, [&](Index f) { fronts.forward(f); });
     }
     if (sweep_.backward) {
-      visit_downward(plan_.schedule, parallel_, [&](Index f) { fronts.backward(f); });
+      visit_downward(plan_.schedule, parallel_, [&](Index f) {
+        fronts.backward(f);
+        if (checks_fronts) check(plan_.tree().first_pivot[f], plan_.tree().first_pivot[f + 1]);
+      });
     }
+    if (!checks_fronts) for_rows(check);
 
-    const Fault fault = is_finite(slab) ? Fault{} : find_fault(slab, input, first_column);
+    const Fault fault = finite ? Fault{} : find_fault(slab, input, first_column);
     if (fault.type == Fault::Type::input_not_finite) return fault;
     if (meter != nullptr && !fault) meter->measure(slab, input, sweep_.conjugated);
     for_rows([&](Index first, Index last) {
@@ -75,15 +86,6 @@ class SlabStream {
   template <class Body>
   void for_rows(const Body& body) const {
     for_each_piece(parallel_, 0, n_, slab_rows_per_task, body);
-  }
-
-  [[nodiscard]] bool is_finite(const Slab<Scalar>& slab) const {
-    std::atomic<bool> finite = true;
-    for_rows([&](Index first, Index last) {
-      const Offset count = Offset{last - first} * slab.width;
-      if (!numbers_.kernels.all_finite(slab.row(first), count)) finite = false;
-    });
-    return finite;
   }
 
   /// An input that is not finite always spoils its own row of the result, so the input is searched
@@ -109,7 +111,7 @@ class SlabStream {
   const Sweep<Scalar>& sweep_;
   Index n_;
   bool parallel_;
-  Buffer<Scalar> workspace_;
+  Workspace workspace_;
   std::vector<std::atomic<Index>> arrivals_;
 };
 

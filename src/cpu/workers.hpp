@@ -45,7 +45,7 @@ class Workers {
   }
 
   int count_;
-  mutable Arena arena_;
+  Arena arena_;
 };
 
 /// Not a template, so that oneTBB's loop is compiled once.

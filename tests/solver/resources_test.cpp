@@ -58,6 +58,25 @@ TEST(Resources, TheWorkspaceDoesNotGrowWithTheColumns) {
   EXPECT_EQ(workspace(20'000), workspace(1000));
 }
 
+TEST(Resources, ASecondSolveFindsTheWorkspaceOfTheFirst) {
+  const Matrix a = dominant(grid(64, 64), {});
+  for (const Kind kind : {Kind::spd, Kind::general}) {
+    const Factor<double> f =
+        factor_of<double>(a, {.kind = kind, .device = Device::cpu(), .threads = 1});
+    Array<double> b(random_dense(64 * 64, 48, {}));
+    const auto solved = [&] {
+      Array<double> x = b;
+      const std::int64_t before = heap.requested_bytes;
+      f.solve(x.view(), x.view());
+      return std::pair(x, heap.requested_bytes - before);
+    };
+    const auto [first, first_bytes] = solved();
+    const auto [second, second_bytes] = solved();
+    EXPECT_LT(second_bytes, first_bytes / 10);
+    EXPECT_TRUE(second.has_bits_of(first));
+  }
+}
+
 /// Runs in a process of its own, which no earlier test has given threads.
 [[noreturn]] void exit_with_threads_started(const Graph& graph, int threads) {
   const auto count = [] {

@@ -1,0 +1,95 @@
+/// What the CPU keeps from one call to the next: arenas and workspaces.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "cpu/arena.hpp"
+#include "cpu/workspace.hpp"
+#include "support/heap/heap.hpp"
+
+namespace sunder::test {
+namespace {
+
+using cpu::Arena;
+using cpu::Workspace;
+using cpu::Workspaces;
+
+constexpr Offset large = 4 * Workspaces::least_kept_bytes;
+
+TEST(Arenas, EachHasTheThreadsThatItAskedFor) {
+  const Arena one(1);
+  const Arena two(2);
+  const auto threads_of = [](const Arena& arena) {
+    int threads = 0;
+    arena.execute([&] { threads = tbb::this_task_arena::max_concurrency(); });
+    return threads;
+  };
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(threads_of(two), 2);
+    EXPECT_EQ(threads_of(one), 1);
+  }
+}
+
+/// In one arena of one slot, the inner call would never start.
+TEST(Arenas, CallsAtTheSameTimeHaveOneEach) {
+  const Arena arena(1);
+  bool ran = false;
+  arena.execute([&] { std::thread([&] { arena.execute([&] { ran = true; }); }).join(); });
+  EXPECT_TRUE(ran);
+}
+
+TEST(Arenas, AreSharedAndGoWithTheLastHolder) {
+  Arena(1).execute([] {});
+  const std::int64_t at_start = heap.live_blocks;
+  {
+    const Arena first(1);
+    const Arena second(1);
+    first.execute([] {});
+    const std::int64_t before = heap.requests;
+    second.execute([] {});
+    EXPECT_EQ(heap.requests, before);
+  }
+  EXPECT_EQ(heap.live_blocks, at_start);
+}
+
+TEST(KeptWorkspaces, TheSmallestThatFitsIsLentOnceAtATime) {
+  const Workspaces holder;
+  const char* narrow = nullptr;
+  const char* wide = nullptr;
+  {
+    const Workspace first(large);
+    const Workspace second(3 * large);
+    narrow = first.data<char>();
+    wide = second.data<char>();
+  }
+  const std::int64_t before = heap.requests;
+  const Workspace first(large / 2);
+  const Workspace second(large / 2);
+  EXPECT_EQ(first.data<char>(), narrow);
+  EXPECT_EQ(second.data<char>(), wide);
+  EXPECT_EQ(heap.requests, before);
+}
+
+TEST(KeptWorkspaces, AreNoMoreThanWereInUseAtOnceAndGoWithTheLastHolder) {
+  static_cast<void>(Workspaces());
+  const std::int64_t at_start = heap.live_bytes;
+  const auto kept = [&] { return (heap.live_bytes - at_start) / large; };
+  {
+    const Workspaces holder;
+    for (Offset size = 1; size <= 3; ++size) {
+      std::fill_n(Workspace(size * large).data<char>(), size * large, 'x');
+      EXPECT_EQ(kept(), size);
+    }
+    static_cast<void>(Workspace(Workspaces::most_kept_bytes + 1));
+    EXPECT_EQ(kept(), 0);
+    static_cast<void>(Workspace(large));
+    EXPECT_EQ(kept(), 1);
+  }
+  EXPECT_EQ(kept(), 0);
+  static_cast<void>(Workspace(large));
+  EXPECT_EQ(kept(), 0);
+}
+
+}  // namespace
+}  // namespace sunder::test
