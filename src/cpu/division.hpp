@@ -8,7 +8,8 @@
 
 namespace sunder::cpu {
 
-/// How a call is divided. The width of a slab does not depend on the threads.
+/// How a call is divided. A column has other bits only if it is a slab by itself, and whether the
+/// last one is does not depend on the threads.
 struct Division {
   Index columns = 1;
   Offset slabs = 1;

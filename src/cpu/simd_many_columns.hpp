@@ -86,13 +86,15 @@ class ManyColumns {
     Index i = 0;
     for (; i + Rows <= rows; i += Rows) {
       prefetch_ahead<Rows>(m, i, rows, depth);
+      // Four vectors go as two and two, since one alone has too few sums to hide their latency.
       Index v = 0;
-      for (; v + 3 * L::count <= width; v += 3 * L::count) {
+      for (; v + 3 * L::count <= width && v + 4 * L::count != width; v += 3 * L::count) {
         subtract_tile<3, Rows>(m.from(i, 0), depth, source + v, target + i * step + v, step);
       }
-      if (v + 2 * L::count == width) {
+      for (; v + 2 * L::count <= width; v += 2 * L::count) {
         subtract_tile<2, Rows>(m.from(i, 0), depth, source + v, target + i * step + v, step);
-      } else if (v < width) {
+      }
+      if (v < width) {
         subtract_tile<1, Rows>(m.from(i, 0), depth, source + v, target + i * step + v, step);
       }
     }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cpu/division.hpp"
 #include "cpu/factorize.hpp"
 #include "cpu/sweep.hpp"
 #include "support/arrays.hpp"
@@ -140,6 +141,37 @@ void expect_the_same_bits_on_every_plan() {
       EXPECT_TRUE(found[0].values == expected[0].values && found[1].values == expected[1].values)
           << threads << " threads, " << kernels->lanes << " lanes";
     }
+  }
+}
+
+TEST(CpuBackend, AChainGetsASlabForEachThreadAndTheSameBits) {
+  const Matrix a = dominant(band(2500, 24), {});
+  const Sparse<double> stored(a);
+  const auto structure = structure_of(a, Ordering::natural);
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, 6);
+  const Plan serial(structure, sizeof(double), 1);
+  const Plan shared(structure, sizeof(double), 6);
+  EXPECT_EQ(cpu::divide(serial, 0, 96).slabs, 2);
+  EXPECT_EQ(cpu::divide(shared, 0, 96).streams, 6);
+
+  const auto solution = [&](const Plan& plan, const Dense& b) {
+    cpu::Numbers<double> numbers(plan, cpu::fastest_kernels<double>());
+    EXPECT_FALSE(cpu::factorize(plan, numbers, stored.values.data(), 0).fault);
+    Array<double> x(b);
+    const Sweep<double> sweep{.forward = true,
+                              .backward = true,
+                              .columns = b.columns,
+                              .input = {x.elements.data(), 1, a.n},
+                              .output = {x.elements.data(), 1, a.n}};
+    SolutionErrors errors;
+    EXPECT_FALSE(cpu::run_sweep(plan, numbers, sweep, &errors));
+    return std::tuple(x.elements, errors.backward, errors.componentwise);
+  };
+  // A last column is left alone by slabs of 8, by those of 48, or by both.
+  for (const int columns : {32, 33, 49, 145, 241}) {
+    const Dense b = random_dense(a.n, columns, {});
+    EXPECT_GT(cpu::divide(shared, 0, columns).streams, 1);
+    EXPECT_TRUE(solution(serial, b) == solution(shared, b)) << columns << " columns";
   }
 }
 
