@@ -1,5 +1,5 @@
 # Parses the system's headers once for the library and once for the tests, whose targets must exist.
-# They hide an include that a source lacks, which `make lint` still notices.
+# They can stand in for a header that a source never includes, which `make lint` still notices.
 set(standard_headers
   <algorithm> <array> <atomic> <chrono> <cmath> <complex> <filesystem> <functional> <iomanip> <map>
   <memory> <mutex> <numeric> <optional> <span> <sstream> <string> <variant> <vector>)

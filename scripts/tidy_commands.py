@@ -2,8 +2,8 @@
 
     python3 scripts/tidy_commands.py BUILD_FOLDER OUTPUT_FOLDER CLANG
 
-Those headers are precompiled, but a source gets only ones that it includes anyway. So an include
-that it lacks is still an error, which the build's own precompiled headers would hide.
+Those headers are precompiled, but a source gets only ones that it includes anyway, if later. So one
+that it needs and never includes is still an error, which the build's own would hide.
 """
 
 import json

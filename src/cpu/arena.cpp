@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <chrono>
+#include <cstring>
 #include <mutex>
 
 namespace sunder::cpu {
@@ -20,14 +22,28 @@ int holders = 0;
 std::atomic<Clock::rep> last_return = 0;
 
 /// Never destroyed, since a holder may be part of a static object.
-std::list<tbb::task_arena>& idle() {
-  static auto* const all = new std::list<tbb::task_arena>;
+std::list<Arena::Pooled>& idle() {
+  static auto* const all = new std::list<Arena::Pooled>;
   return *all;
+}
+
+/// How this thread rounds, and whether it flushes subnormal numbers to zero.
+unsigned floating_point_mode() {
+#ifdef __x86_64__
+  constexpr unsigned status_flags = 0x3f;
+  return __builtin_ia32_stmxcsr() & ~status_flags;
+#else
+  femode_t mode;
+  fegetmode(&mode);
+  unsigned bits = 0;
+  std::memcpy(&bits, &mode, sizeof bits);
+  return bits;
+#endif
 }
 
 void before_fork() {
   mutex.lock();
-  for (tbb::task_arena& arena : idle()) arena.terminate();
+  for (Arena::Pooled& pooled : idle()) pooled.arena.terminate();
 #if TBB_INTERFACE_VERSION >= 12060  // Before oneTBB 2021.6, the child works on one thread.
   tbb::task_scheduler_handle scheduler{tbb::attach{}};
   tbb::finalize(scheduler, std::nothrow);
@@ -57,19 +73,24 @@ bool Arena::is_awake() {
 }
 
 Arena::Loan::Loan(int threads) {
+  const unsigned mode = floating_point_mode();
   const std::scoped_lock lock(mutex);
-  const auto found = std::ranges::find(idle(), threads, &tbb::task_arena::max_concurrency);
+  const auto found = std::ranges::find_if(idle(), [&](const Pooled& pooled) {
+    return pooled.mode == mode && pooled.arena.max_concurrency() == threads;
+  });
   if (found == idle().end()) {
-    arena.emplace_front(threads);
+    lent.push_front({tbb::task_arena(threads), mode});
   } else {
-    arena.splice(arena.begin(), idle(), found);
+    lent.splice(lent.begin(), idle(), found);
   }
 }
 
 Arena::Loan::~Loan() {
+  // One that failed to start would keep its next user waiting for ever.
+  if (!lent.front().arena.is_active()) return;
   last_return = Clock::now().time_since_epoch().count();
   const std::scoped_lock lock(mutex);
-  idle().splice(idle().begin(), arena);
+  idle().splice(idle().begin(), lent);
 }
 
 }  // namespace sunder::cpu

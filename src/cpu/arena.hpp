@@ -25,18 +25,24 @@ class Arena {
   template <class Work>
   void execute(const Work& work) const {
     Loan loan(threads_);
-    loan.arena.front().execute(work);
+    loan.lent.front().arena.execute(work);
   }
 
   /// Whether an arena was in use so lately that its workers are still looking for tasks.
   static bool is_awake();
+
+  /// An arena gives all its threads the floating-point mode of the first, so it serves no other.
+  struct Pooled {
+    tbb::task_arena arena;
+    unsigned mode;
+  };
 
  private:
   struct Loan {
     explicit Loan(int threads);
     ~Loan();
     /// A list of one, which goes back to the pool without an allocation.
-    std::list<tbb::task_arena> arena;
+    std::list<Pooled> lent;
   };
 
   int threads_;

@@ -2,9 +2,12 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <mutex>
+#include <utility>
 
 namespace sunder::cpu {
 namespace {
@@ -15,15 +18,18 @@ using Blocks = std::list<Workspace::Block>;
 std::mutex mutex;
 int holders = 0;
 
-/// Smallest first. Never destroyed, since a holder may be part of a static object.
+/// Latest first. Never destroyed, since a holder may be part of a static object.
 Blocks& idle() {
   static auto* const all = new Blocks;
   return *all;
 }
 
-/// Under the lock.
-Blocks::iterator first_of_at_least(Offset bytes) {
-  return std::ranges::find_if(idle(), [&](const auto& block) { return block.bytes >= bytes; });
+/// Then a kept block counts against the process, even if the kernel has taken its pages.
+bool address_space_is_limited() {
+  return std::ranges::any_of(std::array{RLIMIT_AS, RLIMIT_DATA}, [](auto resource) {
+    rlimit limit{};
+    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+  });
 }
 
 /// The pages stay in place unless the kernel needs them before they are written again.
@@ -48,7 +54,7 @@ Workspaces::~Workspaces() {
   if (--holders == 0) idle().clear();
 }
 
-/// If no block is large enough, all are freed: the pool never has more than was in use at once.
+/// Takes the closest block of up to twice the size. A new one displaces as much of the oldest.
 Workspace::Workspace(Offset bytes) {
   if (bytes < Workspaces::least_kept_bytes) {
     small_.emplace(bytes);
@@ -56,25 +62,28 @@ Workspace::Workspace(Offset bytes) {
   }
   {
     const std::scoped_lock lock(mutex);
-    if (const auto found = first_of_at_least(bytes); found != idle().end()) {
+    const auto found = std::ranges::min_element(idle(), {}, [&](const Block& block) {
+      return std::pair(block.bytes < bytes, block.bytes);
+    });
+    if (found != idle().end() && found->bytes >= bytes && found->bytes / 2 <= bytes) {
       large_.splice(large_.begin(), idle(), found);
       return;
     }
-    idle().clear();
+    for (Offset freed = 0; freed < bytes && !idle().empty(); idle().pop_back()) {
+      freed += idle().back().bytes;
+    }
   }
   large_.push_back({bytes, Buffer<std::byte>(bytes)});
 }
 
 Workspace::~Workspace() {
-  if (small_) return;
+  if (small_ || address_space_is_limited()) return;
   const Block& own = large_.front();
   offer_to_kernel(own);
   const std::scoped_lock lock(mutex);
   Offset kept = own.bytes;
   for (const Block& block : idle()) kept += block.bytes;
-  if (holders > 0 && kept <= Workspaces::most_kept_bytes) {
-    idle().splice(first_of_at_least(own.bytes), large_);
-  }
+  if (holders > 0 && kept <= Workspaces::most_kept_bytes) idle().splice(idle().begin(), large_);
 }
 
 }  // namespace sunder::cpu

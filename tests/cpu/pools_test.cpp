@@ -1,7 +1,9 @@
 /// What the CPU keeps from one call to the next: arenas and workspaces.
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <thread>
 
 #include "cpu/arena.hpp"
@@ -31,6 +33,14 @@ TEST(Arenas, EachHasTheThreadsThatItAskedFor) {
   }
 }
 
+TEST(Arenas, RoundAsTheirCallerDoes) {
+  const Arena arena(2);
+  for (const int mode : {FE_UPWARD, FE_TONEAREST, FE_UPWARD, FE_TONEAREST}) {
+    std::fesetround(mode);
+    arena.execute([&] { EXPECT_EQ(std::fegetround(), mode); });
+  }
+}
+
 /// In one arena of one slot, the inner call would never start.
 TEST(Arenas, CallsAtTheSameTimeHaveOneEach) {
   const Arena arena(1);
@@ -53,28 +63,50 @@ TEST(Arenas, AreSharedAndGoWithTheLastHolder) {
   EXPECT_EQ(heap.live_blocks, at_start);
 }
 
-TEST(KeptWorkspaces, TheSmallestThatFitsIsLentOnceAtATime) {
+class KeptWorkspaces : public testing::Test {
+ protected:
+  KeptWorkspaces() { static_cast<void>(Workspaces()); }
+  void SetUp() override {
+    getrlimit(RLIMIT_AS, &limit);
+    if (limit.rlim_cur != RLIM_INFINITY) GTEST_SKIP() << "the address space is limited";
+    at_start_ = heap.live_bytes;
+  }
+  /// In units of `large`.
+  [[nodiscard]] Offset kept() const { return (heap.live_bytes - at_start_) / large; }
+
+  rlimit limit{};
+
+ private:
+  std::int64_t at_start_ = 0;
+};
+
+TEST_F(KeptWorkspaces, TheClosestIsLentOnceAtATime) {
   const Workspaces holder;
   const char* narrow = nullptr;
   const char* wide = nullptr;
   {
-    const Workspace first(large);
-    const Workspace second(3 * large);
-    narrow = first.data<char>();
-    wide = second.data<char>();
+    const Workspace first(2 * large);
+    const Workspace second(large);
+    wide = first.data<char>();
+    narrow = second.data<char>();
   }
   const std::int64_t before = heap.requests;
-  const Workspace first(large / 2);
-  const Workspace second(large / 2);
+  const Workspace first(large);
+  const Workspace second(large);
   EXPECT_EQ(first.data<char>(), narrow);
   EXPECT_EQ(second.data<char>(), wide);
   EXPECT_EQ(heap.requests, before);
 }
 
-TEST(KeptWorkspaces, AreNoMoreThanWereInUseAtOnceAndGoWithTheLastHolder) {
-  static_cast<void>(Workspaces());
-  const std::int64_t at_start = heap.live_bytes;
-  const auto kept = [&] { return (heap.live_bytes - at_start) / large; };
+TEST_F(KeptWorkspaces, ASmallRequestHoldsNoLargeBlock) {
+  const Workspaces holder;
+  static_cast<void>(Workspace(8 * large));
+  const Workspace outer(large);
+  const Workspace inner(8 * large);
+  EXPECT_EQ(kept(), 9);
+}
+
+TEST_F(KeptWorkspaces, MakeWayForLargerOnesAndGoWithTheLastHolder) {
   {
     const Workspaces holder;
     for (Offset size = 1; size <= 3; ++size) {
@@ -88,6 +120,15 @@ TEST(KeptWorkspaces, AreNoMoreThanWereInUseAtOnceAndGoWithTheLastHolder) {
   }
   EXPECT_EQ(kept(), 0);
   static_cast<void>(Workspace(large));
+  EXPECT_EQ(kept(), 0);
+}
+
+TEST_F(KeptWorkspaces, AreNoneInALimitedAddressSpace) {
+  const Workspaces holder;
+  const rlimit finite{rlim_t{1} << 60, limit.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &finite), 0);
+  static_cast<void>(Workspace(large));
+  setrlimit(RLIMIT_AS, &limit);
   EXPECT_EQ(kept(), 0);
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cpu/algebra.hpp"
+#include "cpu/entry_steps.hpp"
 #include "cpu/row_steps.hpp"
 #include "plan/algebra.hpp"
 
@@ -321,8 +322,12 @@ TEST_F(Steps, FindTheSameCancellation) {
   };
   const double expected = found([&](const auto& step) { run_plainly(step, n, 1); });
   EXPECT_GT(expected, 0);
-  EXPECT_EQ(found([&](const auto& step) { cpu::make_algebra(2)->run(step, false, n, 1, {}); }),
-            expected);
+  const auto by_ranges = [&](const auto& step) {
+    for (Offset first = 0; first < n; first += 100) {
+      cpu::run_range(step, false, {first, first + 100, 1});
+    }
+  };
+  EXPECT_EQ(found(by_ranges), expected);
 }
 
 TEST_F(Steps, FindTheFirstFaultsOfAMatrixThatIsNearlySymmetric) {

@@ -1,4 +1,6 @@
 /// What the library takes from the process: memory and threads.
+#include <sys/resource.h>
+
 #include <cstdlib>
 #include <filesystem>
 
@@ -59,6 +61,9 @@ TEST(Resources, TheWorkspaceDoesNotGrowWithTheColumns) {
 }
 
 TEST(Resources, ASecondSolveFindsTheWorkspaceOfTheFirst) {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  if (limit.rlim_cur != RLIM_INFINITY) GTEST_SKIP() << "the address space is limited";
   const Matrix a = dominant(grid(64, 64), {});
   for (const Kind kind : {Kind::spd, Kind::general}) {
     const Factor<double> f =
