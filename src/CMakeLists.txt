@@ -29,6 +29,9 @@ sunder_module(io USES ZLIB::ZLIB)
 sunder_module(cpu USES sunder_plan)
 # The vector kernels write a·b + c and count on one instruction.
 target_compile_options(sunder_cpu PRIVATE -ffp-contract=fast -fno-math-errno)
+# GCC fuses them only from -O2 on, whatever level the rest of a release is built at.
+set_source_files_properties(cpu/kernels_avx2.cpp cpu/kernels_avx512.cpp cpu/kernels_baseline.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # These must round alike. Their vectors are arguments only of functions that are always inlined.
 set_source_files_properties(cpu/algebra.cpp cpu/entry_steps.cpp cpu/move_steps.cpp cpu/row_steps.cpp
   PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-Wno-psabi")
