@@ -129,8 +129,9 @@ class HostAlgebra final : public Algebra {
 
   void in_tasks(const std::function<void(Offset, Offset)>& run_task, Offset rows,
                 Offset calls) const {
-    const bool pays = calls >= threaded_calls || (calls >= shared_calls && Arena::is_awake());
-    if (workers_.count() == 1 || !pays) return run_task(0, rows);
+    const bool pays = workers_.count() > 1 && calls >= shared_calls &&
+                      (calls >= threaded_calls || Arena::is_awake());
+    if (!pays) return run_task(0, rows);
     const Offset length =
         ceil_div(rows, std::min(calls / calls_of_a_task, most_tasks_per_thread * workers_.count()));
     workers_.run(true, [&] {

@@ -13,14 +13,13 @@
 
 #include <list>
 
+#include "cpu/pool.hpp"
+
 namespace sunder::cpu {
 
 class Arena {
  public:
-  explicit Arena(int threads);
-  Arena(const Arena&) = delete;
-  Arena& operator=(const Arena&) = delete;
-  ~Arena();
+  explicit Arena(int threads) : threads_(threads) {}
 
   template <class Work>
   void execute(const Work& work) const {
@@ -35,16 +34,18 @@ class Arena {
   struct Pooled {
     tbb::task_arena arena;
     unsigned mode;
+
+    static void before_fork(std::list<Pooled>& idle);
   };
 
  private:
   struct Loan {
     explicit Loan(int threads);
     ~Loan();
-    /// A list of one, which goes back to the pool without an allocation.
-    std::list<Pooled> lent;
+    Pool<Pooled>::Items lent;
   };
 
+  Pool<Pooled> pool_;
   int threads_;
 };
 

@@ -18,7 +18,7 @@ Offset widest_slab(const Plan& plan) {
 }
 
 /// A tree with few branches, such as a band's, leaves threads idle unless the slabs are narrower.
-Offset slab_columns(const Plan& plan, Offset columns, int threads) {
+Offset columns_for_threads(const Plan& plan, Offset columns, int threads) {
   const Offset widest = widest_slab(plan);
   const Offset slabs = std::max<Offset>(threads / std::ssize(plan.schedule.leaves), 1);
   const Offset line = static_cast<Offset>(cache_line) / plan.scalar_bytes;
@@ -35,7 +35,7 @@ Division divide(const Plan& plan, Offset border_rows, Offset columns) {
                       static_cast<double>(std::max<Offset>(columns, 8));
   const int threads = work < least_parallel_work ? 1 : plan.workers.count();
   Division division;
-  division.columns = static_cast<Index>(slab_columns(plan, columns, threads));
+  division.columns = static_cast<Index>(columns_for_threads(plan, columns, threads));
   division.slabs = ceil_div(columns, division.columns);
   const Offset slab_bytes = (n + border_rows) * division.columns * plan.scalar_bytes;
   division.streams = std::clamp<Offset>(workspace_bytes / slab_bytes, 1,

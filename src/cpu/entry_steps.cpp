@@ -195,10 +195,7 @@ bool scale_entries(const ScaleEntries step, Offset first, Offset last) {
 template <class W>
 void find_cancellation(const FindCancellation& step, StepRange range) {
   LargestSize own = {};
-  for (Offset k = range.begin; k < range.end; ++k) {
-    own.keep(real_part(step.values.get<W>(step.starts[k] >> step.shift)) /
-             step.pivots.get<double>(k));
-  }
+  for (Offset k = range.begin; k < range.end; ++k) own.keep(step.of<W>(k));
   step.cancellation->take(own.get());
 }
 

@@ -140,7 +140,7 @@ Fault copy_values(const Plan& plan, Numbers<Scalar>& numbers, const Scalar* valu
   const auto copy_columns = [&](Index first, Index last) {
     const Source* const sources = view.sources;
     const Source* const mirrors = view.mirrors == nullptr ? sources : view.mirrors;
-    const auto read = [values](Source k) { return conjugate_if((k & 1) != 0, values[k >> 1]); };
+    const auto read = [values](Source k) { return stored_value(values, k); };
     Scalar* const copy = numbers.values.data();
     for (Index column = first; column < last; ++column) {
       const Offset diagonal = view.column_start[column];

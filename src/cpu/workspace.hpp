@@ -6,30 +6,21 @@
 #pragma once
 
 #include <cstddef>
-#include <list>
 #include <optional>
 
 #include "cpu/buffer.hpp"
+#include "cpu/pool.hpp"
 
 namespace sunder::cpu {
-
-/// Holds the pool.
-class Workspaces {
- public:
-  Workspaces();
-  Workspaces(const Workspaces&) = delete;
-  Workspaces& operator=(const Workspaces&) = delete;
-  ~Workspaces();
-
-  /// Smaller blocks are left to the heap.
-  static constexpr Offset least_kept_bytes = 1 << 20;
-  /// Of all the blocks in the pool together.
-  static constexpr Offset most_kept_bytes = 1 << 30;
-};
 
 /// Aligned to a cache line, and not initialized.
 class Workspace {
  public:
+  /// Smaller blocks are left to the heap.
+  static constexpr Offset least_kept_bytes = 1 << 20;
+  /// Of all the blocks in the pool together.
+  static constexpr Offset most_kept_bytes = 1 << 30;
+
   explicit Workspace(Offset bytes);
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
@@ -47,8 +38,9 @@ class Workspace {
 
  private:
   std::optional<Buffer<std::byte>> small_;
-  /// A list of one, which goes back to the pool without an allocation.
-  std::list<Block> large_;
+  Pool<Block>::Items large_;
 };
+
+using Workspaces = Pool<Workspace::Block>;
 
 }  // namespace sunder::cpu

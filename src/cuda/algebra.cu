@@ -1,7 +1,6 @@
 #include "cuda/algebra.hpp"
 
 #include <algorithm>
-#include <climits>
 
 #include "cuda/memory.hpp"
 #include "cuda/residual_kernels.hpp"
@@ -40,14 +39,12 @@ __global__ void __launch_bounds__(threads)
   const Offset call = Offset{blockIdx.x} * threads + threadIdx.x;
   if (call >= stride * columns) return;
   const Offset column = call % columns;
-  int largest = INT_MIN;
+  int largest = FindColumnExponents::of_zero;
 #pragma unroll 4
   for (Offset k = call / columns; k < rows; k += stride) {
-    const W value = step.from.get<W>(k, column);
-    const int exponent = exponent_of(value) + step.powers.of(k);
-    if (!(value == W(0))) largest = max(largest, exponent);
+    largest = max(largest, step.of<W>(k, column));
   }
-  if (largest != INT_MIN) step.largest[column].take(largest);
+  step.take(largest, column);
 }
 
 struct Launcher {

@@ -82,6 +82,17 @@ void write_lines(io::OutputFile& file, Offset count, const Fill& fill) {
   }
 }
 
+/// `write(file)` fills a file that replaces the one at `path` only once it is whole.
+template <class Write>
+void write_file(const std::filesystem::path& path, const WriteOptions& options,
+                const Write& write) {
+  reporting_memory("writing", [&] {
+    io::OutputFile file(path, path.extension() == ".gz");
+    write(file);
+    file.commit(options.before_replacing);
+  });
+}
+
 }  // namespace
 
 template <ScalarType Scalar>
@@ -90,14 +101,12 @@ void write_matrix(const std::filesystem::path& path, const SparseMatrix<Scalar>&
   const SparsePattern& pattern = matrix.pattern;
   require_size(path, pattern.column_indices, "column indices", pattern.entries());
   require_size(path, matrix.values, "values", pattern.entries());
-  reporting_memory("writing", [&] {
-    io::OutputFile file(path, path.extension() == ".gz");
+  write_file(path, options, [&](io::OutputFile& file) {
     file.write(banner<Scalar>("coordinate"));
     (Line() << pattern.rows << pattern.columns << pattern.entries()).write_to(file);
     write_lines(file, pattern.entries(), [&](Line& line, Offset k) {
       line << pattern.row_indices[k] << pattern.column_indices[k] << matrix.values[k];
     });
-    file.commit(options.before_replacing);
   });
 }
 
@@ -105,23 +114,17 @@ template <ScalarType Scalar>
 void write_matrix(const std::filesystem::path& path, const DenseMatrix<Scalar>& matrix,
                   const WriteOptions& options) {
   require_size(path, matrix.values, "values", matrix.rows * matrix.columns);
-  reporting_memory("writing", [&] {
-    io::OutputFile file(path, path.extension() == ".gz");
+  write_file(path, options, [&](io::OutputFile& file) {
     file.write(banner<Scalar>("array"));
     (Line() << matrix.rows << matrix.columns).write_to(file);
     write_lines(file, std::ssize(matrix.values),
                 [&](Line& line, Offset k) { line << matrix.values[k]; });
-    file.commit(options.before_replacing);
   });
 }
 
 void write_text(const std::filesystem::path& path, std::string_view text,
                 const WriteOptions& options) {
-  reporting_memory("writing", [&] {
-    io::OutputFile file(path, path.extension() == ".gz");
-    file.write(text);
-    file.commit(options.before_replacing);
-  });
+  write_file(path, options, [&](io::OutputFile& file) { file.write(text); });
 }
 
 #define SUNDER_INSTANTIATE(Scalar)                                                      \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cfloat>
+#include <climits>
 
 #include "plan/matrix_steps.hpp"
 
@@ -61,10 +62,21 @@ struct FindColumnExponents {
   Powers powers;
   LargestExponent* largest;
 
+  static constexpr int of_zero = INT_MIN;
+
+  template <class W>
+  [[nodiscard]] SUNDER_HOST_DEVICE int of(Offset k, Offset column) const {
+    const W value = from.get<W>(k, column);
+    const int exponent = exponent_of(value) + powers.of(k);
+    return value == W(0) ? of_zero : exponent;
+  }
+  SUNDER_HOST_DEVICE void take(int exponent, Offset column) const {
+    if (exponent != of_zero) largest[column].take(exponent);
+  }
+
   template <class W>
   SUNDER_HOST_DEVICE void run(Offset k, Offset column) const {
-    const W value = from.get<W>(k, column);
-    if (!(value == W(0))) largest[column].take(exponent_of(value) + powers.of(k));
+    take(of<W>(k, column), column);
   }
 };
 

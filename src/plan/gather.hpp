@@ -52,15 +52,20 @@ SUNDER_HOST_DEVICE EntryPlace locate(const EntryView& view, Offset entry) {
   return {past_pivots < 0 ? row : view.border_list[view.border_start[front] + past_pivots], column};
 }
 
+/// For a source that is one stored entry.
+template <class T>
+SUNDER_HOST_DEVICE T stored_value(const T* values, Source source) {
+  return conjugate_if((source & 1) != 0, values[source >> 1]);
+}
+
 template <class T>
 SUNDER_HOST_DEVICE T source_value(const EntryView& view, const T* values, Source source) {
-  if (source >= 0) return conjugate_if((source & 1) != 0, values[source >> 1]);
+  if (source >= 0) return stored_value(values, source);
   T sum{};
   if (source == no_source) return sum;
   const Offset list = -2 - source;
   for (Offset k = view.repeat_start[list]; k < view.repeat_start[list + 1]; ++k) {
-    const Source one = view.repeat_list[k];
-    sum += conjugate_if((one & 1) != 0, values[one >> 1]);
+    sum += stored_value(values, view.repeat_list[k]);
   }
   return sum;
 }

@@ -223,8 +223,13 @@ struct FindCancellation {
   LargestSize* cancellation;
 
   template <class W>
+  [[nodiscard]] SUNDER_HOST_DEVICE double of(Offset k) const {
+    return real_part(values.get<W>(starts[k] >> shift)) / pivots.get<double>(k);
+  }
+
+  template <class W>
   SUNDER_HOST_DEVICE void run(Offset k, Offset /*column*/) const {
-    cancellation->take(real_part(values.get<W>(starts[k] >> shift)) / pivots.get<double>(k));
+    cancellation->take(of<W>(k));
   }
 };
 

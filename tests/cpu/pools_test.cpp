@@ -17,7 +17,7 @@ using cpu::Arena;
 using cpu::Workspace;
 using cpu::Workspaces;
 
-constexpr Offset large = 4 * Workspaces::least_kept_bytes;
+constexpr Offset large = 4 * Workspace::least_kept_bytes;
 
 TEST(Arenas, EachHasTheThreadsThatItAskedFor) {
   const Arena one(1);
@@ -113,7 +113,7 @@ TEST_F(KeptWorkspaces, MakeWayForLargerOnesAndGoWithTheLastHolder) {
       std::fill_n(Workspace(size * large).data<char>(), size * large, 'x');
       EXPECT_EQ(kept(), size);
     }
-    static_cast<void>(Workspace(Workspaces::most_kept_bytes + 1));
+    static_cast<void>(Workspace(Workspace::most_kept_bytes + 1));
     EXPECT_EQ(kept(), 0);
     static_cast<void>(Workspace(large));
     EXPECT_EQ(kept(), 1);
