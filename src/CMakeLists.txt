@@ -34,6 +34,7 @@ set_source_files_properties(cpu/kernels_avx2.cpp cpu/kernels_avx512.cpp cpu/kern
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # These must round alike. Their vectors are arguments only of functions that are always inlined.
 set_source_files_properties(cpu/algebra.cpp cpu/entry_steps.cpp cpu/move_steps.cpp cpu/row_steps.cpp
+  cpu/row_steps_avx512.cpp
   PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-Wno-psabi")
 
 if(SUNDER_CUDA)

@@ -142,9 +142,7 @@ class HostAlgebra final : public Algebra {
 
   Workers workers_;
   Workspaces workspaces_;
-  InstructionSet set_ = kernels_for<double>(InstructionSet::avx2) != nullptr
-                            ? InstructionSet::avx2
-                            : InstructionSet::baseline;
+  InstructionSet set_ = widest_instruction_set();
 };
 
 }  // namespace

@@ -15,12 +15,16 @@ const Kernels<Scalar>* kernels_for(InstructionSet set) {
   return set == InstructionSet::baseline ? &baseline_kernels<Scalar>() : nullptr;
 }
 
+InstructionSet widest_instruction_set() {
+  for (const InstructionSet set : {InstructionSet::avx512, InstructionSet::avx2}) {
+    if (kernels_for<double>(set) != nullptr) return set;
+  }
+  return InstructionSet::baseline;
+}
+
 template <class Scalar>
 const Kernels<Scalar>& fastest_kernels() {
-  for (const InstructionSet set : {InstructionSet::avx512, InstructionSet::avx2}) {
-    if (const Kernels<Scalar>* kernels = kernels_for<Scalar>(set)) return *kernels;
-  }
-  return baseline_kernels<Scalar>();
+  return *kernels_for<Scalar>(widest_instruction_set());
 }
 
 #define SUNDER_INSTANTIATE(Scalar)                             \

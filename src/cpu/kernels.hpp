@@ -157,6 +157,8 @@ enum class InstructionSet { baseline, avx2, avx512 };
 template <class Scalar>
 const Kernels<Scalar>* kernels_for(InstructionSet set);
 
+InstructionSet widest_instruction_set();
+
 template <class Scalar>
 const Kernels<Scalar>& fastest_kernels();
 

@@ -8,10 +8,6 @@ namespace {
 constexpr Offset block_rows = 32;
 constexpr Offset line = 8;
 
-SUNDER_INLINE double* row_of(const Columns& array, Offset k) {
-  return static_cast<double*>(array.data) + array.row(k) * array.row_stride;
-}
-
 bool move_column(const MoveColumns& shared, Offset first, Offset last) {
   const Columns from = shared.from;
   const Columns to = shared.to;

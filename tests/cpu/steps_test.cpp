@@ -115,9 +115,9 @@ class Steps : public testing::Test {
     return all;
   }
   static std::vector<InstructionSet> sets() {
-    if (cpu::kernels_for<double>(InstructionSet::avx2) == nullptr)
-      return {InstructionSet::baseline};
-    return {InstructionSet::baseline, InstructionSet::avx2};
+    std::vector all = {InstructionSet::baseline, InstructionSet::avx2, InstructionSet::avx512};
+    std::erase_if(all, [](InstructionSet set) { return cpu::kernels_for<double>(set) == nullptr; });
+    return all;
   }
 
   std::mt19937 random{8};
@@ -129,7 +129,7 @@ class Steps : public testing::Test {
 };
 
 TEST_F(Steps, CorrectAndMeasureAcrossRowsToTheBit) {
-  for (const Offset columns : {4, 7, 8, 31, 48, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}) {
+  for (const Offset columns : {4, 7, 8, 31, 48, 77, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}) {
     const Numbers start = block(columns);
     Numbers b = block(columns);
     const Numbers correction = block(columns);

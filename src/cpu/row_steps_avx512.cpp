@@ -1,0 +1,45 @@
+/// The steps of refinement on eight columns at a time.
+#include "cpu/row_steps.hpp"
+
+#ifdef __x86_64__
+
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx512f,avx512dq"))), apply_to = function)
+#else
+#pragma GCC target("avx512f,avx512dq")
+#endif
+
+#include "cpu/simd_rows.hpp"
+
+namespace sunder::cpu {
+namespace {
+
+struct EightLanes {
+  using Vector = double __attribute__((vector_size(64)));
+  using Bits = long long __attribute__((vector_size(64)));
+
+  static SUNDER_INLINE bool all(Bits bits) { return __builtin_ia32_cvtq2mask512(bits) == 0xff; }
+};
+
+template <class Step>
+Offset run_tiles(const Step& step, StepRange range) {
+  return simd::Rows<EightLanes>::run_tiles<6>(step, range, 0);
+}
+
+}  // namespace
+}  // namespace sunder::cpu
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+
+namespace sunder::cpu {
+
+Offset run_with_avx512(const AddCorrection& step, StepRange range) {
+  return run_tiles(step, range);
+}
+Offset run_with_avx512(const FindResidual& step, StepRange range) { return run_tiles(step, range); }
+
+}  // namespace sunder::cpu
+
+#endif
