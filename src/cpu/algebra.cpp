@@ -17,8 +17,8 @@ namespace {
 
 /// A loop with fewer calls than the first wakes no thread. Those that are awake share the second.
 constexpr Offset threaded_calls = 50'000;
-constexpr Offset shared_calls = 16'000;
-constexpr Offset calls_of_a_task = 4000;
+constexpr Offset shared_calls = 8000;
+constexpr Offset calls_of_a_task = 2000;
 constexpr Offset most_tasks_per_thread = 32;
 
 /// The same step in pieces whose rows stay in the cache. In a batch they must not span two members.

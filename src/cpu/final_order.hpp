@@ -98,26 +98,47 @@ void summarize_pivots(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers) 
   summary.sign_imaginary /= length_of_sign;
 }
 
+/// Calls `body(tally, f)` on each front, with the tally of its run.
+template <class Scalar, class Body>
+void for_each_front(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers, const Body& body) {
+  constexpr Index length = FrontTally::fronts;
+  for_each(plan.factor_threads > 1, std::ssize(numbers.tallies), [&](Offset run) {
+    const auto first = static_cast<Index>(run * length);
+    FrontTally tally = numbers.tallies[run];
+    for (Index f = first; f < std::min(plan.tree().fronts(), first + length); ++f) body(tally, f);
+    numbers.tallies[run] = tally;
+  });
+}
+
 /// A delay moves a row and a column alike, so only the lone exchanges count in the parity.
 template <class Scalar>
 void put_in_final_order(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers) {
+  std::ranges::fill(numbers.tallies, FrontTally{});
+  for_each_front(plan, numbers, [&](FrontTally& tally, Index f) {
+    const PivotedFront<Scalar>& front = numbers.fronts[f];
+    tally.pivots += front.pivots;
+    tally.delayed += front.delayed();
+    tally.perturbed += front.perturbed;
+    tally.overflowed |= front.overflowed;
+    tally.odd ^= front.lone_exchanges % 2 != 0;
+  });
   PivotSummary& summary = numbers.summary = {};
   Index next = 0;
-  for (PivotedFront<Scalar>& front : numbers.fronts) {
-    front.first_pivot = next;
-    next += front.pivots;
-    summary.delayed += front.delayed();
-    summary.perturbed += front.perturbed;
-    if (front.overflowed) summary.not_finite = 1;
-    if (front.lone_exchanges % 2 != 0) summary.sign_real = -summary.sign_real;
+  for (FrontTally& tally : numbers.tallies) {
+    tally.next_pivot = next;
+    next += tally.pivots;
+    summary.delayed += tally.delayed;
+    summary.perturbed += tally.perturbed;
+    if (tally.overflowed) summary.not_finite = 1;
+    if (tally.odd) summary.sign_real = -summary.sign_real;
   }
-  for (const auto step : {collect_pivots<Scalar>, renumber_rows<Scalar>}) {
-    constexpr Index fronts_per_task = 256;
-    for_each_piece(plan.factor_threads > 1, 0, plan.tree().fronts(), fronts_per_task,
-                   [&](Index first, Index last) {
-                     for (Index f = first; f < last; ++f) step(plan, numbers, f);
-                   });
-  }
+  for_each_front(plan, numbers, [&](FrontTally& tally, Index f) {
+    numbers.fronts[f].first_pivot = tally.next_pivot;
+    tally.next_pivot += numbers.fronts[f].pivots;
+    collect_pivots(plan, numbers, f);
+  });
+  for_each_front(plan, numbers,
+                 [&](FrontTally& /*tally*/, Index f) { renumber_rows(plan, numbers, f); });
   summarize_pivots(plan, numbers);
 }
 

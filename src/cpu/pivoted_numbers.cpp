@@ -22,6 +22,7 @@ PivotedNumbers<Scalar>::PivotedNumbers(const PivotedPlan& plan, const Kernels<Sc
       inverse_diagonal(plan.tree().size()),
       inverse_below(plan.tree().size()),
       summaries(ceil_div(plan.tree().size(), pivots_in_a_summary)),
+      tallies(ceil_div(plan.tree().fronts(), FrontTally::fronts)),
       border_rows(plan.border_rows),
       arrivals(plan.schedule.tasks.size()),
       plan_(plan),
@@ -132,6 +133,7 @@ void PivotedNumbers<Scalar>::settle() {
   for (const Room<Scalar>& room : windows_) largest_window = std::max(largest_window, room.size());
   for (Room<Scalar>& room : windows_) room.fit(largest_window, ledger);
 
+  if (summary.delayed == 0) return;
   const auto handed = [&](Index f) { return fronts[f].shape.rows - fronts[f].pivots; };
   bool fits = true;
   for (Index f = 0; f < plan_.tree().fronts(); ++f) fits = fits && handed(f) <= border_sizes_[f];

@@ -12,6 +12,20 @@
 
 namespace sunder::cpu {
 
+/// The sums over a run of consecutive fronts.
+struct FrontTally {
+  static constexpr Index fronts = 128;
+
+  Offset delayed = 0;
+  Index pivots = 0;
+  Index perturbed = 0;
+  /// In final order, while the fronts are numbered.
+  Index next_pivot = 0;
+  bool overflowed = false;
+  /// The parity of the lone exchanges.
+  bool odd = false;
+};
+
 template <class Scalar>
 class PivotedNumbers {
  public:
@@ -55,6 +69,7 @@ class PivotedNumbers {
   /// The summary of each `pivots_in_a_summary` pivots.
   static constexpr Index pivots_in_a_summary = 2048;
   std::vector<PivotSummary> summaries;
+  std::vector<FrontTally> tallies;
   /// The rows of a sweep's workspace that hold what each front hands its parent.
   Placement border_rows;
   std::vector<std::atomic<Index>> arrivals;
