@@ -5,9 +5,10 @@
 namespace sunder::cpu {
 namespace {
 
-/// About ten microseconds.
-constexpr double least_task_work = 3e5;
-constexpr int tasks_per_thread = 16;
+/// About thirty microseconds. A sweep of one column spends far less on the same task.
+constexpr double least_task_work = 1e6;
+constexpr int tasks_per_thread = 8;
+constexpr int least_tasks = 32;
 
 /// The arithmetic, then the assembly and a fixed cost, both as the arithmetic that takes as long.
 double front_work(const FrontTree& tree, Index front) {
@@ -58,9 +59,10 @@ Schedule make_schedule(const FrontTree& tree, int threads) {
     subtree_work[f] += front_work(tree, f);
     (tree.parent[f] == none ? schedule.work : subtree_work[tree.parent[f]]) += subtree_work[f];
   }
+  const int tasks = std::max(least_tasks, threads * tasks_per_thread);
   const double limit = threads == 1 || schedule.work < least_parallel_work
                            ? 2 * schedule.work
-                           : std::max(least_task_work, schedule.work / threads / tasks_per_thread);
+                           : std::max(least_task_work, schedule.work / tasks);
 
   std::vector<double> task_work;
   std::vector<Index> task_of_front(tree.fronts(), none);

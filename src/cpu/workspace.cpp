@@ -18,9 +18,12 @@ bool address_space_is_limited() {
   });
 }
 
-/// The pages stay in place unless the kernel needs them before they are written again.
+/// The pages stay in place unless the kernel needs them before they are written again. The advice
+/// interrupts every thread, which a short solve would notice.
 void offer_to_kernel([[maybe_unused]] const Workspace::Block& block) {
 #ifdef MADV_FREE
+  constexpr Offset least_bytes = 64 << 20;
+  if (block.bytes < least_bytes) return;
   advise_on_huge_pages(block.buffer.data(), block.bytes, MADV_FREE);
 #endif
 }
