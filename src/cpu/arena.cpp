@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <chrono>
-
-#include "cpu/float_mode.hpp"
+#include <cstring>
 
 namespace sunder::cpu {
 namespace {
@@ -15,6 +15,20 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 std::atomic<Clock::rep> last_return = 0;
+
+/// How this thread rounds, and whether it flushes subnormal numbers to zero.
+unsigned floating_point_mode() {
+#ifdef __x86_64__
+  constexpr unsigned status_flags = 0x3f;
+  return __builtin_ia32_stmxcsr() & ~status_flags;
+#else
+  femode_t mode;
+  fegetmode(&mode);
+  unsigned bits = 0;
+  std::memcpy(&bits, &mode, sizeof bits);
+  return bits;
+#endif
+}
 
 }  // namespace
 

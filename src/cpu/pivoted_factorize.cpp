@@ -8,7 +8,6 @@
 
 #include "cpu/assemble.hpp"
 #include "cpu/final_order.hpp"
-#include "cpu/float_mode.hpp"
 #include "cpu/front_meter.hpp"
 #include "cpu/pivot_search.hpp"
 #include "cpu/small_front.hpp"
@@ -196,9 +195,7 @@ void factorize(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers, const S
   numbers.complete = false;
   const Meter meter = meter_for(plan.fronts);
   plan.workers.run(plan.factor_threads > 1, [&] {
-    flushing_if(rules.may_flush, [&] {
-      factor_fronts(plan, numbers, {lower, upper}, rules, meter);
-    });
+    factor_fronts(plan, numbers, {lower, upper}, rules, meter);
     put_in_final_order(plan, numbers);
   });
   numbers.settle();

@@ -48,15 +48,11 @@ class Workers {
   Arena arena_;
 };
 
-/// Every thread takes the caller's floating-point mode. Not a template, so that oneTBB's loop is
-/// compiled once.
+/// Not a template, so that oneTBB's loop is compiled once.
 inline void for_each_in_parallel(Offset count, void (*call)(const void*, Offset),
                                  const void* body) {
-  using Context = tbb::task_group_context;
-  Context context(Context::bound, Context::fp_settings);
   tbb::parallel_for(
-      Offset{0}, count, [=](Offset index) { call(body, index); }, tbb::simple_partitioner{},
-      context);
+      Offset{0}, count, [=](Offset index) { call(body, index); }, tbb::simple_partitioner{});
 }
 
 /// Calls `body` for each index below `count`. While a thread waits for the loop, it helps with any

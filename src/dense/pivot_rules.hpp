@@ -23,8 +23,6 @@ struct PivotRules {
   /// Null, or for each pivot of the analysis the sign that a static pivot must have: 1, -1, or 0
   /// for either.
   const std::int8_t* signs = nullptr;
-  /// Whether a back end may flush subnormal results to zero, where they are slow.
-  bool may_flush = false;
 };
 
 /// Below 1/2 a root always has a stable pivot. The margin is for the rounding of the test.

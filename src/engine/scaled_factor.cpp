@@ -189,8 +189,6 @@ PivotRules ScaledFactor::rules(double noise) const {
   if (!recipe_.strict) {
     rules.static_pivot = options.static_pivot;
     rules.signs = matrix_.map().pivot_signs;
-    // That loses less than 2⁻¹⁰²² of a row's largest entry.
-    rules.may_flush = options.equilibrate != Switch::off && !recipe_.single;
   }
   return rules;
 }

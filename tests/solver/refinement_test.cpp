@@ -62,19 +62,11 @@ KIND_TEST(ANormThatOverflowsHidesNoError) {
   EXPECT_THROW(factor_dense(a, options, field)->solve(b), AccuracyError);
 }
 
-KIND_TEST(SubnormalFillIsFlushedOnlyWhereItIsNegligible) {
+KIND_TEST(SubnormalFillIsKept) {
   const double small = field.single ? 0x1p-68 : 0x1p-520;
   const Dense a = from_rows({{1, 0, small}, {small, 1, 0}, {0, 0, 1}});
   options.kind = Kind::general;
   options.ordering = Ordering::natural;
-  const Held f = factor_dense(a, options, field);
-  EXPECT_TRUE(solves(*f, a, field));
-#ifdef __x86_64__
-  const bool flushed = options.device.type == Device::Type::cpu && !field.single;
-  EXPECT_EQ(f->matrix(Part::U)(1, 2), flushed ? 0 : -small * small);
-#endif
-
-  options.equilibrate = Switch::off;
   EXPECT_EQ(factor_dense(a, options, field)->matrix(Part::U)(1, 2), -small * small);
 }
 
