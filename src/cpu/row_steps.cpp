@@ -46,8 +46,8 @@ SUNDER_INLINE Vector reciprocal_of_power(Vector power) {
 /// Whole vectors of rows of a single column, with their powers.
 SUNDER_INLINE void run_down(const AddCorrection& step, Offset first, Offset last,
                             const PieceNumbers& powers) {
-  Rows::LargestSizes solution;
-  Rows::LargestSizes scaled_solution;
+  Rows::LargestSizes solution = {};
+  Rows::LargestSizes scaled_solution = {};
   for (Offset k = first; k < last; k += lanes) {
     double* const x = static_cast<double*>(step.x.data) + k;
     Vector value = Rows::load(static_cast<const double*>(step.correction.data) + k);
@@ -88,7 +88,7 @@ SUNDER_INLINE void run_down(const FindResidual& step, Offset first, Offset last,
   }
 
   const ColumnNorms& trial = step.progress.all->trial;
-  Rows::LaneErrors errors;
+  Rows::LaneErrors errors = {};
   errors.start(Rows::repeated(trial.solution.get()), Rows::repeated(trial.scaled_solution.get()));
   for (Offset i = 0; i < last - first; i += lanes) {
     const Rows::RowFacts row{Rows::load(&products[i]), Rows::load(&bounds[i]),

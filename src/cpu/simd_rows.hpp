@@ -11,6 +11,7 @@ SUNDER_INLINE double length_of_row(const MatrixPattern& pattern, Offset k) {
 
 /// `Set` has a `Vector` of doubles, its `Bits` as integers, and says whether `all` of those are
 /// set.
+/// No member has an initializer, since GCC builds implicit constructors without the set's target.
 template <class Set>
 struct Rows {
   using Vector = typename Set::Vector;
@@ -47,7 +48,7 @@ struct Rows {
   }
 
   struct LargestSizes {
-    Bits bits = {};
+    Bits bits;
 
     SUNDER_INLINE void keep(Vector sizes) {
       const auto other = __builtin_bit_cast(Bits, size_of(sizes));
@@ -86,7 +87,7 @@ struct Rows {
       LargestSizes solution;
       LargestSizes scaled_solution;
     };
-    std::array<Part, Vectors> parts;
+    Part parts[Vectors] = {};  // NOLINT(modernize-avoid-c-arrays)
     for (int v = 0; v < Vectors; ++v) parts[v].active = active_lanes(progress + v * lanes);
     for (Offset k = first; k < last; ++k) {
       const int power = step.solution_powers.of(k);
@@ -156,8 +157,8 @@ struct Rows {
     }
 
    private:
-    Vector solution_ = {};
-    Vector scaled_solution_ = {};
+    Vector solution_;
+    Vector scaled_solution_;
     LargestSizes omega1_, omega2_, componentwise_, rowwise_;
     LargestSizes residual_, right_side_, matrix_, scaled_right_side_;
   };
@@ -200,15 +201,15 @@ struct Rows {
     SUNDER_INLINE void finish() const { errors_.give(progress_, 1); }
 
    private:
-    ColumnProgress* progress_ = nullptr;
-    Bits active_ = {};
+    ColumnProgress* progress_;
+    Bits active_;
     LaneErrors errors_;
   };
 
   template <int Vectors>
   static SUNDER_INLINE void run_tile(const FindResidual& step, Offset first, Offset last,
                                      Offset column) {
-    ResidualNorms norms[Vectors];  // NOLINT(modernize-avoid-c-arrays)
+    ResidualNorms norms[Vectors] = {};  // NOLINT(modernize-avoid-c-arrays)
     for (int v = 0; v < Vectors; ++v) norms[v].start(step.progress.all + column + v * lanes);
     const sunder::Product& of = step.product;
     const auto* const values = static_cast<const double*>(of.values);
