@@ -2,6 +2,8 @@
 # Runs every linter over the tracked files, and fails at the end if any of them did.
 #
 #     scripts/lint.sh BUILD_FOLDER JOBS
+#
+# If TIDY_SINCE names a commit of this clone, clang-tidy takes only the code that has changed since.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=$1
@@ -34,17 +36,22 @@ check "ruff format" '*.py *.pyi' "$tools/bin/ruff" format --check
 # The types of NumPy and matplotlib come from .venv, which `make lint` prepares.
 check mypy '*.py *.pyi :!tests' "$tools/bin/mypy" --python-executable .venv/bin/python
 
+only=()
+if git cat-file -e "${TIDY_SINCE:-}^{commit}" 2>/dev/null && git diff --quiet "$TIDY_SINCE" -- .clang-tidy; then
+  mapfile -t only < <(echo --only && git diff --name-only "$TIDY_SINCE")
+fi
+python3 scripts/tidy_commands.py "$build" "$tools" "clang++$version" "${only[@]}"
+
 # clang-tidy needs a file's compile command, which a source has only where its libraries were found.
-built=''
+chosen=''
 for source in $(git ls-files '*.c' '*.cpp'); do
-  if grep -qF "/$source\"" "$build/compile_commands.json"; then
-    built+=" $source"
-  else
+  if grep -qF "/$source\"" "$tools/compile_commands.json"; then
+    chosen+=" $source"
+  elif ! grep -qF "/$source\"" "$build/compile_commands.json"; then
     echo "$source is not part of this build, so clang-tidy leaves it out"
   fi
 done
-python3 scripts/tidy_commands.py "$build" "$tools" "clang++$version"
-check clang-tidy "$built" -n 1 -P "$jobs" \
+[[ -z $chosen ]] || check clang-tidy "$chosen" -t -n 1 -P "$jobs" \
   "$tidy" -p "$tools" --quiet --extra-arg=-fno-caret-diagnostics
 
 if ((${#failed[@]} > 0)); then

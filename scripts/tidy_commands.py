@@ -1,17 +1,19 @@
 """Writes the compile commands for clang-tidy, which would spend most of its time on system headers.
 
-    python3 scripts/tidy_commands.py BUILD_FOLDER OUTPUT_FOLDER CLANG
+    python3 scripts/tidy_commands.py BUILD_FOLDER OUTPUT_FOLDER CLANG [--only FILE...]
 
 Those headers are precompiled, but a source gets only ones that it includes anyway, if later. So one
 that it needs and never includes is still an error, which the build's own would hide.
+With `--only`, it keeps just the sources among those files, and one that includes each header.
 """
 
+import argparse
 import json
 import re
 import subprocess
-import sys
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from check_includes import INCLUDE
 
@@ -27,8 +29,14 @@ GROUPS = (
 )
 
 
-def system_headers(source: Path, folders: list[Path]) -> set[str]:
-    """Those that the source names, or any of the project's headers that it reaches."""
+class Reach(NamedTuple):
+    """A source with the project's headers that it reaches, and the others that they name."""
+
+    files: list[Path]
+    system_headers: set[str]
+
+
+def reach(source: Path, folders: list[Path]) -> Reach:
     found = set()
     files = [source]
     for file in files:
@@ -39,20 +47,39 @@ def system_headers(source: Path, folders: list[Path]) -> set[str]:
                 found.add(match[2])
             elif header not in files:
                 files.append(header)
-    return found
+    return Reach(files, found)
 
 
-def main(build: Path, output: Path, clang: str) -> None:
+def covering(reaches: dict[Path, Reach], files: set[Path]) -> set[Path]:
+    """Sources that together reach all of `files` that any does."""
+    chosen = files & reaches.keys()
+    left = files.difference(*(reaches[source].files for source in chosen))
+    for source, reached in reaches.items():
+        if not left.isdisjoint(reached.files):
+            chosen.add(source)
+            left.difference_update(reached.files)
+    return chosen
+
+
+def main(build: Path, output: Path, clang: str, only: list[Path] | None) -> None:
     entries = json.loads((build / "compile_commands.json").read_text("utf-8"))
-    members = defaultdict(list)
+    entries = [entry for entry in entries if entry["file"].endswith((".c", ".cpp"))]
+    reaches = {}
     for entry in entries:
         entry["command"] = re.sub(r" -Winvalid-pch -include \S+", "", entry["command"])
-        if entry["file"].endswith(".cpp"):
-            folders = [Path(folder) for folder in re.findall(r" -I(\S+)", entry["command"])]
-            headers = system_headers(Path(entry["file"]), folders)
-            group = next((k for k, needed in enumerate(GROUPS) if needed <= headers), None)
-            if group is not None:
-                members[group].append((entry, headers))
+        folders = [Path(folder) for folder in re.findall(r" -I(\S+)", entry["command"])]
+        entry["file"] = str(Path(entry["file"]).resolve())
+        reaches[Path(entry["file"])] = reach(Path(entry["file"]), folders)
+    if only is not None:
+        chosen = covering(reaches, {file.resolve() for file in only})
+        entries = [entry for entry in entries if Path(entry["file"]) in chosen]
+
+    members = defaultdict(list)
+    for entry in entries:
+        headers = reaches[Path(entry["file"])].system_headers
+        group = next((k for k, needed in enumerate(GROUPS) if needed <= headers), None)
+        if group is not None:
+            members[group].append((entry, headers))
 
     flags = ["-std=c++20", "-DNDEBUG", "-w", "-fpch-instantiate-templates"]
     for group, sources in members.items():
@@ -66,6 +93,9 @@ def main(build: Path, output: Path, clang: str) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("clang")
+    parser.add_argument("--only", type=Path, nargs="*")
+    main(**vars(parser.parse_args()))
