@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds the library without its GPU back end, under AddressSanitizer and UndefinedBehaviorSanitizer.
 #
-#     scripts/sanitize.sh BUILD_FOLDER JOBS configure|build|test|test-all
+#     scripts/sanitize.sh BUILD_FOLDER JOBS configure|test|test-all
 #     scripts/sanitize.sh BUILD_FOLDER JOBS fuzz SECONDS
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -9,7 +9,9 @@ build=$1
 jobs=$2
 action=$3
 
-programs=(test_{solver,faults,property,pivoting,cpu,analysis,scale,plan,io})
+programs=(test_{solver,faults,property,cpu,io})
+# The modules that these look into also run in the first three.
+[[ $action != test-all ]] || programs+=(test_{pivoting,analysis,scale,plan})
 fuzzers=(read_fuzzer load_fuzzer load_seeds)
 export ASAN_OPTIONS=allow_addr2line=1:${ASAN_OPTIONS:-}
 export UBSAN_OPTIONS=print_stacktrace=1:${UBSAN_OPTIONS:-}
@@ -53,13 +55,13 @@ run_tests() {
 
 case $action in
   configure) configure ON ;;
-  build | test | test-all)
+  test | test-all)
     configure ON
     compile "${programs[@]}" "${fuzzers[@]}" tests/c/all
     if [[ $action == test ]]; then
       export SUNDER_PROPERTY_CASES=${SUNDER_PROPERTY_CASES:-200}
       run_tests "$(grep '^[^#]' tests/slow-when-sanitized.txt | paste -sd:)"
-    elif [[ $action == test-all ]]; then
+    else
       run_tests ''
     fi
     ;;
@@ -69,7 +71,7 @@ case $action in
     fuzz -max_total_time="$4" -print_final_stats=1
     ;;
   *)
-    echo "$action is none of configure, build, test, test-all and fuzz" >&2
+    echo "$action is none of configure, test, test-all and fuzz" >&2
     exit 2
     ;;
 esac
