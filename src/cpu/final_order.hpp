@@ -98,16 +98,16 @@ void summarize_pivots(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers) 
   summary.sign_imaginary /= length_of_sign;
 }
 
-/// Calls `body(tally, f)` on each front, with the tally of its run.
+/// Calls `body(tally, f)` on each front, with the tally of its run. One thread has one long run.
 template <class Scalar, class Body>
 void for_each_front(const PivotedPlan& plan, PivotedNumbers<Scalar>& numbers, const Body& body) {
-  constexpr Index length = FrontTally::fronts;
-  for_each(plan.factor_threads > 1, std::ssize(numbers.tallies), [&](Offset run) {
-    const auto first = static_cast<Index>(run * length);
-    FrontTally tally = numbers.tallies[run];
-    for (Index f = first; f < std::min(plan.tree().fronts(), first + length); ++f) body(tally, f);
-    numbers.tallies[run] = tally;
-  });
+  const auto take_run = [&](Index first, Index last) {
+    FrontTally& kept = numbers.tallies[first / FrontTally::fronts];
+    FrontTally tally = kept;
+    for (Index f = first; f < last; ++f) body(tally, f);
+    kept = tally;
+  };
+  for_each_piece(plan.factor_threads > 1, 0, plan.tree().fronts(), FrontTally::fronts, take_run);
 }
 
 /// A delay moves a row and a column alike, so only the lone exchanges count in the parity.
