@@ -60,7 +60,9 @@ TEST_P(Kinds, DividesAGridWhoseDiagonalIsSmall) {
 
 TEST_P(Kinds, DelaysEveryPivotOfTheSubtreesIntoTheSharedFront) {
   if (kind == Kind::spd) GTEST_SKIP() << "Cholesky delays nothing";
-  constexpr int leaf = 24, leaves = 6;
+  // A GPU's analysis would merge the smaller matrix into one front.
+  const int leaf = shared().device.type == Device::Type::cuda ? 48 : 24;
+  constexpr int leaves = 6;
   const Problem root = problem_of(clique_spectrum(leaf * leaves), 0.75 - leaf * leaves);
   const Report report = check(under_empty_leaves(root, leaf), Split::on_first, Ordering::natural);
   // The analysis may merge the last leaves into the root.
