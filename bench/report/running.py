@@ -9,10 +9,18 @@ import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from .parts import PARTS, Group, Plan
 
 PASSED, SUNDER_FAILED, NO_SOLVER = 0, 1, 3
+# OpenMP's waiting threads slow those of OpenBLAS. PARDISO needs them, so these have a process apart.
+ON_OPENBLAS = ("cholmod", "mumps")
+
+
+class Command(NamedTuple):
+    words: list[str]
+    environment: dict[str, str]
 
 
 def machine() -> str:
@@ -46,16 +54,16 @@ class Runner:
         passed = []
         for name in parts:
             start, plan = time.monotonic(), PARTS[name]
-            command = self.command(plan)
+            commands = self.commands(plan)
             groups = [
                 group for group in map(self.chosen, plan.groups(self.corpus)) if group.systems
             ]
-            if not command or not groups:
+            if not commands or not groups:
                 print(f"== {name}: nothing to run")
                 continue
             with self.records.open("a") as file:
                 print(json.dumps({"type": "part", "part": name, "machine": machine()}), file=file)
-            passed += [self.run_group(command, group) for group in groups]
+            passed += [self.run_group(command, group) for group in groups for command in commands]
             print(f"== {name}: {time.monotonic() - start:.0f} s")
         return bool(passed) and all(passed)
 
@@ -63,11 +71,18 @@ class Runner:
         wanted = [one for one in group.systems if not self.systems or name_of(one) in self.systems]
         return group._replace(systems=wanted)
 
-    def command(self, plan: Plan) -> list[str]:
+    def commands(self, plan: Plan) -> list[Command]:
         """Empty if none of the plan's solvers is wanted."""
-        solvers = [one for one in plan.solvers if not self.solvers or one in self.solvers]
-        if plan.solvers and not solvers:
-            return []
+        if not plan.solvers:
+            return [Command(self.words(plan, []), {})]
+        wanted = [one for one in plan.solvers if not self.solvers or one in self.solvers]
+        processes = (
+            ([one for one in wanted if one not in ON_OPENBLAS], {}),
+            ([one for one in wanted if one in ON_OPENBLAS], {"OMP_THREAD_LIMIT": "1"}),
+        )
+        return [Command(self.words(plan, some), limit) for some, limit in processes if some]
+
+    def words(self, plan: Plan, solvers: list[str]) -> list[str]:
         budget = plan.budget if self.budget is None else self.budget
         return [
             str(self.programs / plan.program),
@@ -76,14 +91,14 @@ class Runner:
             *("--budget", str(budget), "--json", str(self.records)),
         ]
 
-    def run_group(self, command: list[str], group: Group) -> bool:
+    def run_group(self, command: Command, group: Group) -> bool:
         """A process that dies loses the system that it was on, and another takes the rest."""
         systems, survived = group.systems, True
         while systems:
-            line = [*command, *group.options.split(), *systems]
-            print("$", *line, flush=True)
+            line = [*command.words, *group.options.split(), *systems]
+            print("$", *map("=".join, command.environment.items()), *line, flush=True)
             before = self.systems_started()
-            status = subprocess.run(line).returncode
+            status = subprocess.run(line, env=os.environ | command.environment).returncode
             if status in (PASSED, SUNDER_FAILED, NO_SOLVER):
                 return survived and status != SUNDER_FAILED
             survived, started = False, self.systems_started() - before

@@ -20,6 +20,9 @@ with open(sys.argv[sys.argv.index("--json") + 1], "a", buffering=1) as records:
         if name == "band:100:50":
             sys.exit(134)
 """
+TELLING = """#!/bin/sh
+echo "ran $2 with ${OMP_THREAD_LIMIT:-no limit}"
+"""
 
 
 class Measure(PublishTest):
@@ -60,12 +63,22 @@ class Measure(PublishTest):
         self.assertEqual(last["type"], "failure")
         self.assertIn("singular", last["reason"])
 
-    def test_goes_on_after_a_process_dies(self):
-        (self.folder / "sunder-bench").write_text(DYING)
+    def measure_with(self, program, *options):
+        (self.folder / "sunder-bench").write_text(program)
         (self.folder / "sunder-bench").chmod(0o755)
+        return self.publish("measure", "--programs", self.folder, *options)
+
+    def test_only_the_peers_on_openblas_lose_the_threads_of_openmp(self):
+        done = self.measure_with(TELLING, "--parts", "cpu", "--systems", "tiny5")
+        self.assertEqual(
+            [line for line in done.stdout.splitlines() if line.startswith("ran")],
+            ["ran sunder-cpu,pardiso with no limit", "ran cholmod,mumps with 1"],
+        )
+
+    def test_goes_on_after_a_process_dies(self):
         bands = ["band:100:5", "band:100:50", "band:300:5"]
-        options = ["--programs", self.folder, "--parts", "bands", "--systems", ",".join(bands)]
-        done = self.publish("measure", *options)
+        options = ["--parts", "bands", "--solvers", "cudss", "--systems", ",".join(bands)]
+        done = self.measure_with(DYING, *options)
         self.assertEqual(done.returncode, 1)
         self.assertIn("run again with --systems band:100:50\n", done.stdout)
         started = [json.loads(line) for line in self.records.read_text().splitlines()[1:]]
