@@ -119,10 +119,13 @@ class HostAlgebra final : public Algebra {
       if (body.idle()) return;
     }
     const auto run_task = [&](Offset begin, Offset end) {
-      if constexpr (requires { run_across(body, {}, set_); }) {
-        if (!loop.complex && run_across(body, {begin, end, loop.columns}, set_)) return;
+      const StepRange range{begin, end, loop.columns};
+      if constexpr (requires { run_across<double>(body, range, set_); }) {
+        if (loop.complex ? run_across<WideComplex>(body, range, set_)
+                         : run_across<double>(body, range, set_))
+          return;
       }
-      run_range(body, loop.complex, {begin, end, loop.columns});
+      run_range(body, loop.complex, range);
     };
     in_tasks(std::cref(run_task), loop.rows, loop.weight * loop.columns);
   }

@@ -1,5 +1,5 @@
-/// The busiest steps of a solve on real columns, run on vectors: across whole rows, or down a
-/// single column. Each gives the bits that the step's own `run` gives.
+/// The busiest steps of a solve, run on vectors: across whole rows, or down a single column. Each
+/// gives the bits that the step's own `run<W>` gives.
 #pragma once
 
 #include <array>
@@ -14,19 +14,24 @@ namespace sunder::cpu {
 /// The most rows in a piece of a single column that these take.
 inline constexpr Offset long_piece_rows = 128;
 
-SUNDER_INLINE double* row_of(const Columns& array, Offset k) {
-  return static_cast<double*>(array.data) + array.row(k) * array.row_stride;
+template <class W>
+SUNDER_INLINE W* row_of(const Columns& array, Offset k) {
+  return static_cast<W*>(array.data) + array.row(k) * array.row_stride;
 }
 
 /// Each returns false, having done nothing, if the step is not of the plain sort that it takes.
 /// `set` must be one that the processor has.
+template <class W>
 bool run_across(const MoveColumns& step, StepRange range, InstructionSet set);
+template <class W>
 bool run_across(const KeepBest& step, StepRange range, InstructionSet set);
+template <class W>
 bool run_across(const AddCorrection& step, StepRange range, InstructionSet set);
+template <class W>
 bool run_across(const FindResidual& step, StepRange range, InstructionSet set);
 
 /// The part of those that has whole vectors of eight columns. Returns how many columns that is.
-Offset run_with_avx512(const AddCorrection& step, StepRange range);
-Offset run_with_avx512(const FindResidual& step, StepRange range);
+template <class W, class Step>
+Offset run_with_avx512(const Step& step, StepRange range);
 
 }  // namespace sunder::cpu

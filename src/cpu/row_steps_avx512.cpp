@@ -21,9 +21,9 @@ struct EightLanes {
   static SUNDER_INLINE bool all(Bits bits) { return __builtin_ia32_cvtq2mask512(bits) == 0xff; }
 };
 
-template <class Step>
+template <class W, class Step>
 Offset run_tiles(const Step& step, StepRange range) {
-  return simd::Rows<EightLanes>::run_tiles<6>(step, range, 0);
+  return simd::Rows<EightLanes, W>::template run_tiles < is_complex<W> ? 3 : 6 > (step, range, 0);
 }
 
 }  // namespace
@@ -35,10 +35,15 @@ Offset run_tiles(const Step& step, StepRange range) {
 
 namespace sunder::cpu {
 
-Offset run_with_avx512(const AddCorrection& step, StepRange range) {
-  return run_tiles(step, range);
+template <class W, class Step>
+Offset run_with_avx512(const Step& step, StepRange range) {
+  return run_tiles<W>(step, range);
 }
-Offset run_with_avx512(const FindResidual& step, StepRange range) { return run_tiles(step, range); }
+
+template Offset run_with_avx512<double>(const AddCorrection&, StepRange);
+template Offset run_with_avx512<double>(const FindResidual&, StepRange);
+template Offset run_with_avx512<WideComplex>(const AddCorrection&, StepRange);
+template Offset run_with_avx512<WideComplex>(const FindResidual&, StepRange);
 
 }  // namespace sunder::cpu
 

@@ -1,7 +1,8 @@
-/// The steps of refinement on vectors that run across whole rows of real columns.
+/// The steps of refinement on vectors that run across whole rows.
 #pragma once
 
 #include "cpu/row_steps.hpp"
+#include "cpu/simd_complex.hpp"
 
 namespace sunder::cpu::simd {
 
@@ -10,14 +11,17 @@ SUNDER_INLINE double length_of_row(const MatrixPattern& pattern, Offset k) {
 }
 
 /// `Set` has a `Vector` of doubles, its `Bits` as integers, and says whether `all` of those are
-/// set.
+/// set. `W` is `double` or `WideComplex`.
 /// No member has an initializer, since GCC builds implicit constructors without the set's target.
-template <class Set>
+template <class Set, class W>
 struct Rows {
   using Vector = typename Set::Vector;
   using Bits = typename Set::Bits;
   static constexpr Offset lanes = sizeof(Vector) / sizeof(double);
-  static constexpr int vectors_in_line = 64 / sizeof(Vector);
+  using Complex = ComplexLanes<Set>;
+  /// A `W` in each lane.
+  using Numbers = std::conditional_t<is_complex<W>, Complex, Vector>;
+  static constexpr Offset line = 64 / sizeof(W);
 
   static SUNDER_INLINE Vector load(const double* from) {
     Vector vector;
@@ -28,11 +32,20 @@ struct Rows {
     std::memcpy(to, &vector, sizeof(vector));
   }
   static SUNDER_INLINE Vector repeated(double x) { return x - Vector{}; }
+  static SUNDER_INLINE Vector either(Bits first, Vector a, Vector b) { return first != 0 ? a : b; }
+
+  static SUNDER_INLINE Complex load(const WideComplex* from) { return Complex::load(from); }
+  static SUNDER_INLINE void store(WideComplex* to, const Complex& x) { x.store(to); }
+  static SUNDER_INLINE Complex repeated(WideComplex x) { return {repeated(x.re), repeated(x.im)}; }
+  static SUNDER_INLINE Complex either(Bits first, const Complex& a, const Complex& b) {
+    return {either(first, a.re, b.re), either(first, a.im, b.im)};
+  }
 
   /// These do in each lane what their namesakes in `plan` do.
   static SUNDER_INLINE Vector size_of(Vector x) {
     return __builtin_bit_cast(Vector, __builtin_bit_cast(Bits, x) & LLONG_MAX);
   }
+  static SUNDER_INLINE Vector size_of(const Complex& x) { return x.sizes(); }
   static SUNDER_INLINE Vector capped(Vector sum) { return sum > DBL_MAX ? repeated(DBL_MAX) : sum; }
   static SUNDER_INLINE Vector ratio(Vector above, Vector below) {
     return above == 0 ? Vector{} : above / capped(below);
@@ -93,12 +106,13 @@ struct Rows {
       const int power = step.solution_powers.of(k);
 #pragma GCC unroll 6
       for (int v = 0; v < Vectors; ++v) {
-        double* const x = row_of(step.x, k) + column + v * lanes;
-        Vector value = load(row_of(step.correction, k) + column + v * lanes);
-        if (!step.first) value += load(x);
-        store(x, parts[v].active != 0 ? value : load(x));
-        parts[v].solution.keep(value);
-        parts[v].scaled_solution.keep(scaled(value, power));
+        W* const x = row_of<W>(step.x, k) + column + v * lanes;
+        Numbers value = load(row_of<W>(step.correction, k) + column + v * lanes);
+        if (!step.first) value = value + load(x);
+        store(x, either(parts[v].active, value, load(x)));
+        const Vector size = size_of(value);
+        parts[v].solution.keep(size);
+        parts[v].scaled_solution.keep(scaled(size, power));
       }
     }
     for (int v = 0; v < Vectors; ++v) {
@@ -109,11 +123,11 @@ struct Rows {
 
   /// What `FindResidual` knows of the element in each lane.
   struct RowFacts {
-    Vector product;
+    Numbers product;
     Vector bound;
     Vector norm;
     Vector length;
-    Vector b;
+    Numbers b;
   };
 
   /// The errors in each lane.
@@ -173,10 +187,10 @@ struct Rows {
                     norms_of(progress, &ColumnNorms::scaled_solution));
     }
 
-    SUNDER_INLINE void measure(const FindResidual& step, Offset k, Offset column, Vector product,
+    SUNDER_INLINE void measure(const FindResidual& step, Offset k, Offset column, Numbers product,
                                Vector bound, double norm) {
-      const Vector b = load(row_of(step.b, k) + column);
-      store(row_of(step.r, k) + column, active_ != 0 ? b - product : Vector{});
+      const Numbers b = load(row_of<W>(step.b, k) + column);
+      store(row_of<W>(step.r, k) + column, either(active_, b - product, Numbers{}));
       const int power = step.right_side_powers.of(k);
       errors_.measure(
           {product, bound, repeated(norm), repeated(length_of_row(step.product.pattern, k)), b},
@@ -187,15 +201,15 @@ struct Rows {
 
     /// For a row that was summed in parts.
     SUNDER_INLINE void measure_long(const FindResidual& step, Offset k, Offset column) {
-      Vector product = {};
+      W products[lanes];  // NOLINT(modernize-avoid-c-arrays)
       Vector bound = {};
       RowSums sums = {};
       for (int lane = 0; lane < lanes; ++lane) {
-        sums = step.product.row<double>(k, column + lane);
-        product[lane] = sums.product.re;
+        sums = step.product.row<W>(k, column + lane);
+        products[lane] = as<W>(sums.product);
         bound[lane] = sums.bound;
       }
-      measure(step, k, column, product, bound, sums.norm);
+      measure(step, k, column, load(products), bound, sums.norm);
     }
 
     SUNDER_INLINE void finish() const { errors_.give(progress_, 1); }
@@ -212,8 +226,8 @@ struct Rows {
     ResidualNorms norms[Vectors] = {};  // NOLINT(modernize-avoid-c-arrays)
     for (int v = 0; v < Vectors; ++v) norms[v].start(step.progress.all + column + v * lanes);
     const sunder::Product& of = step.product;
-    const auto* const values = static_cast<const double*>(of.values);
-    const double* const x = static_cast<const double*>(of.x) + column;
+    const auto* const values = static_cast<const W*>(of.values);
+    const W* const x = static_cast<const W*>(of.x) + column;
     constexpr Offset entries_ahead = 32;
     const Offset last_entry = of.pattern.row_start[last] - 1;
     for (Offset k = first; k < last; ++k) {
@@ -225,24 +239,27 @@ struct Rows {
       }
       // A tile's part of a row is too short for the processor to foresee the next.
       constexpr Offset ahead = 4;
-      for (int v = 0; v < Vectors && k + ahead < last; v += vectors_in_line) {
-        __builtin_prefetch(row_of(step.b, k + ahead) + column + v * lanes);
-        __builtin_prefetch(row_of(step.r, k + ahead) + column + v * lanes, 1);
+      for (Offset j = 0; j < Vectors * lanes && k + ahead < last; j += line) {
+        __builtin_prefetch(row_of<W>(step.b, k + ahead) + column + j);
+        __builtin_prefetch(row_of<W>(step.r, k + ahead) + column + j, 1);
       }
-      Vector product[Vectors] = {};  // NOLINT(modernize-avoid-c-arrays)
-      Vector bound[Vectors] = {};    // NOLINT(modernize-avoid-c-arrays)
+      Numbers product[Vectors] = {};  // NOLINT(modernize-avoid-c-arrays)
+      Vector bound[Vectors] = {};     // NOLINT(modernize-avoid-c-arrays)
       double norm = 0;
       for (Offset e = begin; e < end; ++e) {
-        const double entry = values[of.pattern.slots[e] ^ (of.transposed ? 1 : 0)];
-        const double* const row = x + of.pattern.columns[e] * of.columns;
-        const double* const later =
+        const W entry = values[of.pattern.slots[e] ^ (of.transposed ? 1 : 0)];
+        const W* const row = x + of.pattern.columns[e] * of.columns;
+        const W* const later =
             x + of.pattern.columns[std::min(e + entries_ahead, last_entry)] * of.columns;
-        for (int v = 0; v < Vectors; v += vectors_in_line) __builtin_prefetch(later + v * lanes);
-        norm += std::fabs(entry);
+        for (Offset j = 0; j < Vectors * lanes; j += line) __builtin_prefetch(later + j);
+        const double size = sunder::size_of(entry);
+        norm += size;
+#pragma GCC unroll 6
         for (int v = 0; v < Vectors; ++v) {
-          const Vector term = entry * load(row + v * lanes);
-          product[v] += term;
-          bound[v] += size_of(term);
+          const Numbers element = load(row + v * lanes);
+          const Numbers term = repeated(entry) * element;
+          product[v] = product[v] + term;
+          bound[v] += is_complex<W> ? size * size_of(element) : size_of(term);
         }
       }
 #pragma GCC unroll 6

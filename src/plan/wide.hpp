@@ -36,11 +36,14 @@ struct WideComplex {
   }
 };
 
+inline constexpr double least_safe_square = 1e-290;
+inline constexpr double most_safe_square = 1e290;
+
 /// |x|, without the cost of `hypot` where the squares are safe.
 SUNDER_HOST_DEVICE double size_of(double x) { return std::fabs(x); }
 SUNDER_HOST_DEVICE double size_of(WideComplex x) {
   const double square = x.re * x.re + x.im * x.im;
-  if (square > 1e-290 && square < 1e290) return std::sqrt(square);
+  if (square > least_safe_square && square < most_safe_square) return std::sqrt(square);
   return x == WideComplex(0) ? 0 : std::hypot(x.re, x.im);
 }
 

@@ -40,10 +40,14 @@ Numbers trial_norms(const std::vector<ColumnProgress>& progress) {
   return all;
 }
 
-template <class Step>
+/// The doubles in one number.
+template <class W>
+constexpr Offset parts = sizeof(W) / sizeof(double);
+
+template <class W = double, class Step>
 void run_plainly(const Step& step, Offset rows, Offset columns) {
   for (Offset row = 0; row < rows; ++row) {
-    for (Offset column = 0; column < columns; ++column) step.template run<double>(row, column);
+    for (Offset column = 0; column < columns; ++column) step.template run<W>(row, column);
   }
 }
 
@@ -94,15 +98,21 @@ class Steps : public testing::Test {
     if (between(0, 4) == 0) return 0;
     return std::ldexp(std::normal_distribution()(random), between(-30, 30));
   }
-  /// Row-major. Some columns hold a NaN, an infinity, a huge number, or only zeros.
+  /// Row-major. Some columns hold a NaN, an infinity, a huge number, or only zeros or tiny numbers.
+  template <class W>
   Numbers block(Offset columns) {
-    Numbers all(n * columns);
+    const Offset width = columns * parts<W>;
+    Numbers all(n * width);
     for (double& x : all) x = number();
-    for (Offset j = 0; j < columns; ++j) {
+    for (Offset j = 0; j < width; j += parts<W>) {
       const int sort = between(0, 9);
-      if (sort < 3)
-        all[between(0, n - 1) * columns + j] = std::array{0.0 + NAN, HUGE_VAL, 1e305}[sort];
-      for (Offset k = 0; sort == 3 && k < n; ++k) all[k * columns + j] = 0;
+      if (sort < 3) {
+        all[between(0, n - 1) * width + j + between(0, parts<W> - 1)] =
+            std::array{0.0 + NAN, HUGE_VAL, 1e305}[sort];
+      }
+      for (Offset k = 0; sort >= 8 && k < n * parts<W>; ++k) {
+        all[k / parts<W> * width + j + k % parts<W>] *= sort == 8 ? 0 : 1e-160;
+      }
     }
     return all;
   }
@@ -120,6 +130,13 @@ class Steps : public testing::Test {
     return all;
   }
 
+  template <class W>
+  void correct_and_measure();
+  template <class W>
+  void move();
+  template <class W>
+  static void keep_best();
+
   std::mt19937 random{8};
   std::vector<Index> entry_rows, entry_columns, columns_of_rows;
   std::vector<Offset> row_start = {0};
@@ -128,11 +145,13 @@ class Steps : public testing::Test {
   MatrixPattern pattern = {};
 };
 
-TEST_F(Steps, CorrectAndMeasureAcrossRowsToTheBit) {
+template <class W>
+void Steps::correct_and_measure() {
+  while (std::ssize(values) < 2 * pattern.entries * parts<W>) values.push_back(number());
   for (const Offset columns : {4, 7, 8, 31, 48, 77, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}) {
-    const Numbers start = block(columns);
-    Numbers b = block(columns);
-    const Numbers correction = block(columns);
+    const Numbers start = block<W>(columns);
+    Numbers b = block<W>(columns);
+    const Numbers correction = block<W>(columns);
     std::vector<int> powers = exponents(n);
     if (columns % 2 == 0) powers[20] = powers[21] = 0;
     const bool transposed = columns == 7 || (columns == 1 && between(0, 1) == 0);
@@ -152,7 +171,7 @@ TEST_F(Steps, CorrectAndMeasureAcrossRowsToTheBit) {
           AddCorrection{
               view(r), view(x), first, false, {powers.data(), nullptr, -1}, progress, pieces},
           pieces.count());
-      run_plainly(SumRowParts{product}, pattern.parts, columns);
+      run_plainly<W>(SumRowParts{product}, pattern.parts, columns);
       run(
           FindResidual{
               product, view(b), view(r), 1e-3, {powers.data(), nullptr, 1}, progress, pieces},
@@ -160,22 +179,28 @@ TEST_F(Steps, CorrectAndMeasureAcrossRowsToTheBit) {
       return std::tuple(bits(x), bits(r), bits(trial_norms(all)));
     };
     const auto expected =
-        refine([&](const auto& step, Offset count) { run_plainly(step, count, columns); });
+        refine([&](const auto& step, Offset count) { run_plainly<W>(step, count, columns); });
     for (const InstructionSet set : sets()) {
       EXPECT_TRUE(expected == refine([&](const auto& step, Offset count) {
-                    EXPECT_TRUE(cpu::run_across(step, {0, count, columns}, set));
+                    EXPECT_TRUE(cpu::run_across<W>(step, {0, count, columns}, set));
                   }))
           << columns << " columns";
     }
     const auto algebra = cpu::make_algebra(2);
     EXPECT_TRUE(expected == refine([&](const auto& step, Offset count) {
-                  algebra->run(step, false, count, columns, {});
+                  algebra->run(step, is_complex<W>, count, columns, {});
                 }))
         << columns << " columns, in long pieces";
   }
 }
 
-TEST_F(Steps, MoveAcrossRowsAndNoteTheSameFaults) {
+TEST_F(Steps, CorrectAndMeasureAcrossRowsToTheBit) {
+  correct_and_measure<double>();
+  correct_and_measure<WideComplex>();
+}
+
+template <class W>
+void Steps::move() {
   enum Target { in_place, by_columns, by_rows };
   std::vector<Index> order(n);
   std::iota(order.begin(), order.end(), 0);
@@ -183,9 +208,10 @@ TEST_F(Steps, MoveAcrossRowsAndNoteTheSameFaults) {
   const std::vector<int> powers = exponents(n);
   for (const auto& [columns, target] : std::vector<std::pair<Offset, Target>>{
            {19, in_place}, {19, by_columns}, {19, by_rows}, {1, in_place}, {1, by_rows}}) {
-    Numbers start = block(columns);
+    Numbers start = block<W>(columns);
     start[between(0, n - 1)] = NAN;
-    const auto move = [&](const auto& run) {
+    const bool conjugated = target != by_rows || columns == 1;
+    const auto moved = [&](const auto& run) {
       Numbers from = start;
       Numbers to(from.size());
       FirstPlace input = {};
@@ -195,32 +221,45 @@ TEST_F(Steps, MoveAcrossRowsAndNoteTheSameFaults) {
                                   Columns{to.data(), false, columns, 1}};
       run(MoveColumns{.from = source,
                       .to = targets[target],
+                      .conjugated = conjugated,
                       .powers = {powers.data(), nullptr, 1},
                       .input = {&input, n, 3},
                       .output = {&output, n, 3}});
       EXPECT_TRUE(input.found());
       return std::tuple(bits(from), bits(to), input.get(), output.get());
     };
-    EXPECT_TRUE(move([&](const auto& step) { run_plainly(step, n, columns); }) ==
-                move([&](const auto& step) {
-                  EXPECT_TRUE(cpu::run_across(step, {0, n, columns}, InstructionSet::baseline));
+    EXPECT_TRUE(moved([&](const auto& step) { run_plainly<W>(step, n, columns); }) ==
+                moved([&](const auto& step) {
+                  EXPECT_TRUE(cpu::run_across<W>(step, {0, n, columns}, InstructionSet::baseline));
                 }));
   }
 }
 
-TEST_F(Steps, KeepOnlyTheTrialsThatAreBest) {
+TEST_F(Steps, MoveAcrossRowsAndNoteTheSameFaults) {
+  move<double>();
+  move<WideComplex>();
+}
+
+template <class W>
+void Steps::keep_best() {
   constexpr Offset columns = 5;
   for (const Offset worse : {3, -1}) {
-    Numbers trial(n * columns, 1);
-    Numbers best(n * columns, 2);
+    Numbers trial(n * columns * parts<W>, 1);
+    Numbers best(n * columns * parts<W>, 2);
     std::vector<ColumnProgress> all(columns);
     for (Offset j = 0; j < columns; ++j) all[j].trial_is_best = j != worse;
     cpu::make_algebra(1)->run(KeepBest{{trial.data(), false, columns, 1},
                                        {best.data(), false, columns, 1},
                                        {all.data(), {}, columns}},
-                              false, n, columns, {});
-    for (Offset k = 0; k < n * columns; ++k) ASSERT_EQ(best[k], k % columns == worse ? 2 : 1);
+                              is_complex<W>, n, columns, {});
+    for (Offset k = 0; k < std::ssize(best); ++k)
+      ASSERT_EQ(best[k], k / parts<W> % columns == worse ? 2 : 1);
   }
+}
+
+TEST_F(Steps, KeepOnlyTheTrialsThatAreBest) {
+  keep_best<double>();
+  keep_best<WideComplex>();
 }
 
 TEST_F(Steps, FindTheSameLargestByLinesAsByEntries) {
