@@ -33,7 +33,7 @@ test-python: mpi python
 	$(PIP) install -r tests/python/requirements-peers.txt
 	.venv/bin/pytest
 
-test-gpu: all
+test-gpu: mpi all
 	scripts/test-gpu.sh $(BUILD) $(JOBS)
 
 test-sanitizers: packages

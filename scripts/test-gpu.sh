@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
-# What CI cannot do: runs the GPU's tests under compute-sanitizer, and on the code of older cards.
+# What CI cannot do: runs the GPU's tests under compute-sanitizer, on the code of older cards, and on
+# MPI ranks that share the card.
 #
-#     scripts/test-gpu.sh BUILD_FOLDER JOBS [memcheck] [racecheck] [75] [80]
+#     scripts/test-gpu.sh BUILD_FOLDER JOBS [memcheck] [racecheck] [75] [80] [ranks]
 #
-# Without a choice it takes all four steps. PROGRAMS may name some of the test programs.
+# Without a choice it takes all five steps. PROGRAMS may name some of the test programs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=$1
 jobs=$2
 shift 2
-(($# > 0)) || set -- memcheck racecheck 75 80
+(($# > 0)) || set -- memcheck racecheck 75 80 ranks
 read -ra programs <<<"${PROGRAMS:-test_cuda test_solver test_pivoting test_faults test_property}"
 # Each shard holds a context of its own on the card.
 shards=$((jobs < 8 ? jobs : 8))
@@ -47,8 +48,13 @@ for step in "$@"; do
       cmake --build "$folder" --parallel "$jobs" --target "${programs[@]}"
       run "$step" "$folder"
       ;;
+    ranks)
+      for ranks in 1 2 4; do
+        SUNDER_TEST_DEVICE=cuda scripts/mpirun.sh "$ranks" "$build/bin/test_mpi" || failed+=("$ranks ranks")
+      done
+      ;;
     *)
-      echo "$step is none of memcheck, racecheck, 75 and 80" >&2
+      echo "$step is none of memcheck, racecheck, 75, 80 and ranks" >&2
       exit 2
       ;;
   esac

@@ -83,6 +83,18 @@ static void solves_a_batch(const sunder_sparse* a, Arrays* device, cudaStream_t 
   sunder_batch_destroy(batch);
 }
 
+static void shares_a_card_among_two_owners(const sunder_sparse* a, cudaStream_t stream) {
+  double b[] = {8, 22};
+  sunder_options* options = options_with("device", "cuda:0,0");
+  sunder_report* report;
+  OK(sunder_report_create(&report));
+  OK(sunder_solve(a, DOUBLES(b, 2), DOUBLES(b, 2), options, stream, report));
+  ALL_NEAR(b, 1, 2);
+  CHECK(integer(report, "sharing.owners") == 2);
+  sunder_report_destroy(report);
+  sunder_options_destroy(options);
+}
+
 int main(void) {
   if (sunder_cuda_device_count() == 0) return 77;
   Arrays host = {{0, 2, 4}, {0, 1, 0, 1}, {4, 2, 2, 10}, {1, 2, 2, 1}, {8, 22}, 0, {0}}, *device;
@@ -125,5 +137,6 @@ int main(void) {
   updates_saves_and_inverts(&a, device, stream);
   gives_a_schur_complement(&a, device, stream);
   solves_a_batch(&a, device, stream);
+  shares_a_card_among_two_owners(&a, stream);
   CHECK(cudaFree(device) == cudaSuccess && cudaStreamDestroy(stream) == cudaSuccess);
 }

@@ -59,6 +59,12 @@ class Command(unittest.TestCase):
 
 
 class Solve(Command):
+    def test_two_owners_share_a_card(self):
+        if self.sunder("analyze", "a", "--device", "cuda").returncode == 3:
+            self.skipTest("no GPU")
+        report = self.assert_solves([1] * 4, "a", "--device", "cuda:0,0")
+        self.assertEqual(len(report["sharing"]["owners"]), 2)
+
     def test_reports_every_field(self):
         report = self.assert_solves([1] * 4, "a", "--device", "cpu", "--ordering", "natural")
         self.assertEqual(set(report), FIELDS)

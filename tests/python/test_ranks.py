@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import sunder
 
@@ -35,3 +36,11 @@ def test_one_process_needs_no_mpi_and_shares_nothing(make_matrix):
 def test_several_cards_reach_the_library(make_matrix):
     with pytest.raises(sunder.ResourceError):
         sunder.factor(make_matrix(), device="cuda:98,99")
+
+
+@pytest.mark.skipif(sunder.cuda_device_count() == 0, reason="no GPU")
+def test_two_owners_share_a_card(make_matrix):
+    A = make_matrix("general", n=300)
+    f = sunder.factor(A, device="cuda:0,0")
+    assert len(f.report.sharing.owners) == 2
+    assert abs(A @ f.solve(np.ones(300)) - 1).max() < 1e-14

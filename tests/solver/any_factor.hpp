@@ -83,6 +83,11 @@ inline Options with(Options options, Kind kind) {
   options.kind = kind;
   return options;
 }
+/// Owners that all share the one device of `options`.
+inline Options among(int owners, Options options) {
+  options.device.others.assign(owners - 1, options.device.index);
+  return options;
+}
 /// The kind of an indefinite matrix that equals its adjoint.
 inline Kind self_adjoint(Field field) { return field.complex ? Kind::hermitian : Kind::symmetric; }
 inline const char* self_adjoint_name(Field field) {

@@ -123,6 +123,27 @@ KIND_TEST(ABatchMayMixSizesPatternsAndKinds) {
   expect_batch({}, Trans::N, options, field);
 }
 
+KIND_TEST(OwnersSplitABatch) {
+  const std::vector<Dense> good = grids(24, 7, 6, field);
+  std::vector<Dense> members = good;
+  members[2] = times(good[2], 0, field);
+  members[11](1, 0) *= 2;
+  const std::vector<Dense> b = right_sides(members, 3, field);
+  for (const int owners : {2, 4}) {
+    const SharingReport sharing =
+        expect_batch(good, Trans::T, among(owners, options), field).sharing;
+    EXPECT_EQ(std::ssize(sharing.owners), owners);
+    double all = 0;
+    for (const OwnerReport& owner : sharing.owners) all += owner.subtree_flops;
+    for (const OwnerReport& owner : sharing.owners) {
+      EXPECT_LT(owner.subtree_flops, 1.25 * all / owners);
+    }
+    expect_batch(with_weak_diagonals(field), Trans::H, among(owners, delaying(options)), field);
+    expect_answers(run_batch(good, members, b, Trans::N, among(owners, options), field), members, b,
+                   Trans::N, field, {2});
+  }
+}
+
 KIND_TEST(AMemberThatFailsSpoilsNoOther) {
   for (const Kind kind : {Kind::automatic, Kind::spd, Kind::general}) {
     for (const int side : {2, 7}) {

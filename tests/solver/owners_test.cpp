@@ -6,11 +6,6 @@
 namespace sunder::test {
 namespace {
 
-Options among(int owners, Options options) {
-  options.device.others.assign(owners - 1, options.device.index);
-  return options;
-}
-
 /// Refinement would hide a factor that is slightly wrong.
 void expect_exact(AnyFactor& f, const AnyFactor& alone, const Dense& a, Field field) {
   for (const Trans trans : {Trans::N, Trans::T, Trans::H}) {
