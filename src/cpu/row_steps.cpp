@@ -9,6 +9,7 @@ namespace {
 
 struct FourLanes {
   using Vector = double __attribute__((vector_size(32)));
+  using Floats = float __attribute__((vector_size(16)));
   using Bits = long long __attribute__((vector_size(32)));
 
   static SUNDER_INLINE bool all(Bits bits) { return (bits[0] & bits[1] & bits[2] & bits[3]) != 0; }
@@ -53,6 +54,7 @@ SUNDER_INLINE void run_down(const AddCorrection& step, Offset first, Offset last
     W* const x = static_cast<W*>(step.x.data) + k;
     auto value = Rows::load(static_cast<const W*>(step.correction.data) + k);
     if (!step.first) value = value + Rows::load(x);
+    if (step.single) value = Rows::rounded(value);
     Rows::store(x, value);
     const Vector size = Rows::size_of(value);
     solution.keep(size);
@@ -187,8 +189,8 @@ bool run_across(const KeepBest& step, StepRange range, InstructionSet /*set*/) {
 
 template <class W>
 bool run_across(const AddCorrection& step, StepRange range, InstructionSet set) {
-  return !step.single && is_packed(step.correction, range.columns) &&
-         is_packed(step.x, range.columns) && run_pieces<W>(step, range, set);
+  return is_packed(step.correction, range.columns) && is_packed(step.x, range.columns) &&
+         run_pieces<W>(step, range, set);
 }
 
 template <class W>
@@ -197,11 +199,8 @@ bool run_across(const FindResidual& step, StepRange range, InstructionSet set) {
          run_pieces<W>(step, range, set);
 }
 
-#define SUNDER_INSTANTIATE(Step)                                            \
-  template bool run_across<double>(const Step&, StepRange, InstructionSet); \
-  template bool run_across<WideComplex>(const Step&, StepRange, InstructionSet);
-SUNDER_INSTANTIATE(KeepBest)
-SUNDER_INSTANTIATE(AddCorrection)
-SUNDER_INSTANTIATE(FindResidual)
+SUNDER_INSTANTIATE_ACROSS(KeepBest)
+SUNDER_INSTANTIATE_ACROSS(AddCorrection)
+SUNDER_INSTANTIATE_ACROSS(FindResidual)
 
 }  // namespace sunder::cpu

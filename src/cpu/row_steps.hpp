@@ -24,11 +24,17 @@ SUNDER_INLINE W* row_of(const Columns& array, Offset k) {
 template <class W>
 bool run_across(const MoveColumns& step, StepRange range, InstructionSet set);
 template <class W>
+bool run_across(const FindColumnExponents& step, StepRange range, InstructionSet set);
+template <class W>
 bool run_across(const KeepBest& step, StepRange range, InstructionSet set);
 template <class W>
 bool run_across(const AddCorrection& step, StepRange range, InstructionSet set);
 template <class W>
 bool run_across(const FindResidual& step, StepRange range, InstructionSet set);
+
+#define SUNDER_INSTANTIATE_ACROSS(Step)                                     \
+  template bool run_across<double>(const Step&, StepRange, InstructionSet); \
+  template bool run_across<WideComplex>(const Step&, StepRange, InstructionSet);
 
 /// The part of those that has whole vectors of eight columns. Returns how many columns that is.
 template <class W, class Step>

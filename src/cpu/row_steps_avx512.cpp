@@ -16,6 +16,7 @@ namespace {
 
 struct EightLanes {
   using Vector = double __attribute__((vector_size(64)));
+  using Floats = float __attribute__((vector_size(32)));
   using Bits = long long __attribute__((vector_size(64)));
 
   static SUNDER_INLINE bool all(Bits bits) { return __builtin_ia32_cvtq2mask512(bits) == 0xff; }

@@ -10,9 +10,9 @@ SUNDER_INLINE double length_of_row(const MatrixPattern& pattern, Offset k) {
   return static_cast<double>(pattern.row_start[k + 1] - pattern.row_start[k]);
 }
 
-/// `Set` has a `Vector` of doubles, its `Bits` as integers, and says whether `all` of those are
-/// set. `W` is `double` or `WideComplex`.
-/// No member has an initializer, since GCC builds implicit constructors without the set's target.
+/// `Set` has a `Vector` of doubles, as many `Floats`, its `Bits` as integers, and says whether
+/// `all` of those are set. `W` is `double` or `WideComplex`. No member has an initializer, since
+/// GCC builds implicit constructors without the set's target.
 template <class Set, class W>
 struct Rows {
   using Vector = typename Set::Vector;
@@ -46,6 +46,12 @@ struct Rows {
     return __builtin_bit_cast(Vector, __builtin_bit_cast(Bits, x) & LLONG_MAX);
   }
   static SUNDER_INLINE Vector size_of(const Complex& x) { return x.sizes(); }
+  /// To single precision. It is volatile for the reason that `rounded_if` gives.
+  static SUNDER_INLINE Vector rounded(Vector x) {
+    const volatile auto narrow = __builtin_convertvector(x, typename Set::Floats);
+    return __builtin_convertvector(narrow, Vector);
+  }
+  static SUNDER_INLINE Complex rounded(const Complex& x) { return {rounded(x.re), rounded(x.im)}; }
   static SUNDER_INLINE Vector capped(Vector sum) { return sum > DBL_MAX ? repeated(DBL_MAX) : sum; }
   static SUNDER_INLINE Vector ratio(Vector above, Vector below) {
     return above == 0 ? Vector{} : above / capped(below);
@@ -109,6 +115,7 @@ struct Rows {
         W* const x = row_of<W>(step.x, k) + column + v * lanes;
         Numbers value = load(row_of<W>(step.correction, k) + column + v * lanes);
         if (!step.first) value = value + load(x);
+        if (step.single) value = rounded(value);
         store(x, either(parts[v].active, value, load(x)));
         const Vector size = size_of(value);
         parts[v].solution.keep(size);

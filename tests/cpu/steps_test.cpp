@@ -134,6 +134,10 @@ class Steps : public testing::Test {
   void correct_and_measure();
   template <class W>
   void move();
+  template <class W, class From, class To>
+  void convert();
+  template <class W>
+  void find_exponents();
   template <class W>
   static void keep_best();
 
@@ -156,6 +160,7 @@ void Steps::correct_and_measure() {
     if (columns % 2 == 0) powers[20] = powers[21] = 0;
     const bool transposed = columns == 7 || (columns == 1 && between(0, 1) == 0);
     const bool first = columns == 8 || (columns == 1 && between(0, 1) == 0);
+    const bool single = columns == 31 || (columns == 1 && between(0, 2) == 0);
     const auto refine = [&](const auto& run) {
       Numbers x = start;
       Numbers r = correction;
@@ -169,7 +174,7 @@ void Steps::correct_and_measure() {
                             x.data(), columns,       part_sums.data()};
       run(
           AddCorrection{
-              view(r), view(x), first, false, {powers.data(), nullptr, -1}, progress, pieces},
+              view(r), view(x), first, single, {powers.data(), nullptr, -1}, progress, pieces},
           pieces.count());
       run_plainly<W>(SumRowParts{product}, pattern.parts, columns);
       run(
@@ -238,6 +243,80 @@ void Steps::move() {
 TEST_F(Steps, MoveAcrossRowsAndNoteTheSameFaults) {
   move<double>();
   move<WideComplex>();
+}
+
+template <class W, class From, class To>
+void Steps::convert() {
+  std::vector<int> powers = exponents(n);
+  powers[100] = 126;
+  powers[200] = -140;
+  for (const Offset columns : {1, 19, 21, 259}) {
+    const bool by_rows = columns != 21;
+    Numbers start(n * columns * parts<W>);
+    for (double& x : start) x = number();
+    start[300 * columns * parts<W>] = NAN;
+    std::vector<From> from(start.begin(), start.end());
+    std::vector<LargestExponent> of_columns(columns);
+    for (LargestExponent& exponent : of_columns) exponent.take(between(-20, 20));
+    const auto moved = [&](const auto& run) {
+      std::vector<To> to(from.size());
+      FirstPlace input = {};
+      FirstPlace output = {};
+      run(MoveColumns{
+          {from.data(), std::is_same_v<From, float>, columns, 1},
+          {to.data(), std::is_same_v<To, float>, by_rows ? columns : 1, by_rows ? 1 : n},
+          by_rows,
+          {powers.data(), nullptr, 1},
+          of_columns.data(),
+          by_rows ? -1 : 0,
+          {&input, n, 3},
+          {&output, n, 3}});
+      return std::tuple(bits({to.begin(), to.end()}), input.get(), output.get());
+    };
+    EXPECT_TRUE(moved([&](const auto& step) { run_plainly<W>(step, n, columns); }) ==
+                moved([&](const auto& step) {
+                  EXPECT_TRUE(cpu::run_across<W>(step, {0, n, columns}, InstructionSet::baseline));
+                }));
+  }
+}
+
+TEST_F(Steps, MoveToAndFromSinglePrecision) {
+  convert<double, double, float>();
+  convert<double, float, double>();
+  convert<double, float, float>();
+  convert<WideComplex, double, float>();
+  convert<WideComplex, float, double>();
+}
+
+template <class W>
+void Steps::find_exponents() {
+  constexpr Offset rows = 10;
+  std::vector<int> powers = exponents(n);
+  std::fill_n(powers.begin() + 50, 2 * rows, -600);
+  for (const Offset columns : {1, 19, 259}) {
+    Numbers from = block<W>(columns);
+    for (Offset first = 0; first < n; first += rows) {
+      const auto found = [&](const auto& run) {
+        std::vector<LargestExponent> largest(columns);
+        run(
+            FindColumnExponents{
+                {from.data(), false, columns, 1}, {powers.data(), nullptr, 1}, largest.data()},
+            cpu::StepRange{first, first + rows, columns});
+        std::vector<int> all(columns);
+        std::ranges::transform(largest, all.begin(), &LargestExponent::biased);
+        return all;
+      };
+      ASSERT_EQ(found(cpu::run_plainly<W, FindColumnExponents>),
+                found([](const auto& step, cpu::StepRange range) {
+                  EXPECT_TRUE(cpu::run_across<W>(step, range, InstructionSet::baseline));
+                }));
+    }
+  }
+}
+
+TEST_F(Steps, FindTheSameExponentsOfColumns) {
+  find_exponents<double>();
+  find_exponents<WideComplex>();
 }
 
 template <class W>
