@@ -47,6 +47,7 @@ TEST(CpuAllocation, TheSameDelaysAgainAllocateNothing) {
   const Delayed problem(3);
   for (const int threads : {1, 4}) {
     const auto backend = problem.make(threads);
+    start_all_workers();
     const std::int64_t at_start = heap.requests;
     problem.factor(*backend);
     const std::int64_t before = heap.requests;

@@ -11,6 +11,7 @@ namespace sunder::test {
 namespace {
 
 SOLVER_TEST(RefactorAllocatesNothing) {
+  start_all_workers();
   for (const Graph& graph : {band(5, 2), grid(16, 16, 16)}) {
     const Sparse<Scalar> stored(dominant(graph, field));
     const std::int64_t at_start = heap.requests;
@@ -34,6 +35,7 @@ TEST(Resources, PeakBytesIsWhatAFactorTakes) {
 }
 
 TEST(Resources, AFactorThatPivotsTakesItsPeakBytesAndNoMoreToRefactor) {
+  start_all_workers();
   const Sparse<double> stored(laplacian(grid(14, 14, 14), -0.1, {}));
   for (const Kind kind : {Kind::symmetric, Kind::general}) {
     const Analysis analysis = analyze(stored.view(), {.kind = kind, .device = Device::cpu()});

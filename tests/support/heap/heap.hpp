@@ -48,4 +48,8 @@ class Ledger {
 /// Of `operator new`. Its `live_bytes` include what `malloc` rounds up.
 extern constinit Ledger heap;
 
+/// A worker of oneTBB allocates as it starts, which on a busy machine may be several calls after
+/// the one that asked for it. A test that counts exactly waits for them all first.
+void start_all_workers();
+
 }  // namespace sunder::test
