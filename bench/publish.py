@@ -64,6 +64,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--tflops", type=rate, default=Rates().tflops, help="the card's GEMM rate in double")
     add("--bandwidth", type=rate, default=Rates().tb_per_second, help="in TB/s")
     add("--latency", type=rate, default=Rates().latency_us, help="of a dependent step, in µs")
+    add("--cpu-rates", type=rate, nargs=2, metavar=("GFLOPS", "GBS"), help="for the CPU's floor")
     return parser
 
 
@@ -87,7 +88,10 @@ def report(arguments: argparse.Namespace) -> None:
     parts = {name: part for name, part in parts.items() if name in (arguments.parts or parts)}
     if not parts:
         raise ValueError("the records hold nothing to report")
-    rates = Rates(arguments.tflops, arguments.bandwidth, arguments.latency)
+    rates = {"sunder-cuda": Rates(arguments.tflops, arguments.bandwidth, arguments.latency)}
+    if arguments.cpu_rates:
+        gflops, gb_per_second = arguments.cpu_rates
+        rates["sunder-cpu"] = Rates(gflops / 1e3, gb_per_second / 1e3, latency_us=0)
     print(page(parts, rates, arguments.tasks))
     if arguments.format != "none":
         from report.charts import draw

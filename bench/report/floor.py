@@ -1,4 +1,4 @@
-"""The least time in which a card could do a task with Sunder's factor."""
+"""The least time in which a card or a CPU could do a task with Sunder's factor."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,10 @@ class Rates(NamedTuple):
     tflops: float = 57.8
     tb_per_second: float = 3.0
     latency_us: float = 1.0
+
+
+# By the name of Sunder's solver. One without rates has no floor.
+RatesOf = dict[str, Rates]
 
 
 class Floor(NamedTuple):

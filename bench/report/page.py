@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from . import auto, bands, suite_tables
-from .floor import Rates
+from .floor import RatesOf
 from .markdown import table
 from .parts import PARTS
 from .ratios import PEERS, TITLES, Comparison
@@ -30,20 +30,20 @@ def failures(part: Part) -> str:
     return table("Failures.", ["System", "Solver", "Setting", "Reason"], rows, 4)
 
 
-def beside_peers(comparison: Comparison, rates: Rates, asked: list[str]) -> Iterator[str]:
+def beside_peers(comparison: Comparison, rates: RatesOf, asked: list[str]) -> Iterator[str]:
     tasks = asked or comparison.tasks()
     yield suite_tables.times(comparison, tasks)
     yield suite_tables.ratios(comparison, tasks)
     yield suite_tables.settings(comparison, tasks)
-    if comparison.solver == "sunder-cuda":
-        yield suite_tables.floors(comparison, tasks, rates)
+    if comparison.solver in rates:
+        yield suite_tables.floors(comparison, tasks, rates[comparison.solver])
     yield suite_tables.accuracy(comparison)
     yield suite_tables.memory(comparison)
     for setting in ("floats", "single", "mixed"):
         yield suite_tables.precision(comparison, tasks, setting)
 
 
-def section(name: str, part: Part, rates: Rates, tasks: list[str]) -> Iterator[str]:
+def section(name: str, part: Part, rates: RatesOf, tasks: list[str]) -> Iterator[str]:
     yield f"## {PARTS[name].title if name in PARTS else 'Sunder beside its peers'}"
     yield versions(part)
     if name == "bands":
@@ -61,7 +61,7 @@ def section(name: str, part: Part, rates: Rates, tasks: list[str]) -> Iterator[s
     yield failures(part)
 
 
-def page(parts: dict[str, Part], rates: Rates, tasks: list[str]) -> str:
+def page(parts: dict[str, Part], rates: RatesOf, tasks: list[str]) -> str:
     """With no `tasks`, a table has a column for each that was timed."""
     blocks = (block for name, part in parts.items() for block in section(name, part, rates, tasks))
     return "\n\n".join(filter(None, blocks))

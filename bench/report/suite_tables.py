@@ -83,8 +83,8 @@ def floors(comparison: Comparison, tasks: list[str], rates: Rates) -> str:
     tasks = [task for task in tasks if task not in ("job", "analysis")]
     caption = (
         f"The floor as a share of Sunder's time. It is set by flops (f) at {rates.tflops:g} "
-        f"Tflop/s, bytes (b) at {rates.tb_per_second:g} TB/s, or dependent steps (s) of "
-        f"{rates.latency_us:g} µs."
+        f"Tflop/s or bytes (b) at {rates.tb_per_second:g} TB/s"
+        + (f", or by dependent steps (s) of {rates.latency_us:g} µs." if rates.latency_us else ".")
     )
     return table(caption, head(tasks), by_task(comparison, tasks, cell)) if tasks else ""
 

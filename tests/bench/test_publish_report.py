@@ -112,15 +112,15 @@ class Ratios(PublishTest):
 
 
 class Floor(PublishTest):
-    def shares(self, tasks, kind="spd", complex=False, flops=4e9, height=10):
+    def shares(self, tasks, kind="spd", complex=False, flops=4e9, height=10, solver=GPU):
         """Each task takes 100 ms, so its share is its floor in ms."""
         sizes = {"kind": kind, "factor_entries": 1e9, "flops": flops, "tree_height": height}
         records = [
             system("a", n=10**6, nnz=499 * 10**6, complex=complex),
-            of_trial("sizes", "a", GPU, **sizes),
-            *(timed("a", GPU, task, 100) for task in tasks),
+            of_trial("sizes", "a", solver, **sizes),
+            *(timed("a", solver, task, 100) for task in tasks),
         ]
-        rates = ["--tflops", "10", "--bandwidth", "2", "--latency", "5"]
+        rates = ["--tflops", "10", "--bandwidth", "2", "--latency", "5", "--cpu-rates", "100", "400"]
         return rows(self.report(records, *rates), "The floor")[0][1:]
 
     def test_cholesky_reads_its_factor_twice_to_solve_and_once_to_sample(self):
@@ -135,6 +135,10 @@ class Floor(PublishTest):
 
     def test_a_tall_tree_is_bound_by_its_steps(self):
         self.assertEqual(self.shares(["refactor", "solve 1"], height=4000), ["20.0% s", "40.0% s"])
+
+    def test_the_cpu_has_rates_of_its_own_and_no_latency(self):
+        shares = self.shares(["refactor", "sample 1"], height=10**6, flops=3e9, solver=CPU)
+        self.assertEqual(shares, ["30.0% f", "20.0% b"])
 
 
 class Studies(PublishTest):
