@@ -9,6 +9,7 @@ import argparse
 import importlib.util
 import math
 import os
+import re
 import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -36,6 +37,15 @@ def some_of(known: Collection[str]) -> Callable[[str], list[str]]:
     return names
 
 
+def tasks(text: str) -> list[str]:
+    for task in listed(text):
+        if not re.fullmatch(r"job|analysis|factor|refactor|(solve|sample) [1-9][0-9]*", task):
+            raise argparse.ArgumentTypeError(
+                f"{task!r} is not job, analysis, factor, refactor, 'solve N' or 'sample N'"
+            )
+    return listed(text)
+
+
 def rate(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"{text} is not a positive number")
@@ -60,7 +70,7 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("to report").add_argument
     add("--charts", type=Path, default=ROOT / "docs", help="their folder; docs by default")
     add("--format", choices=("svg", "png", "none"), default="svg", help="that of the charts")
-    add("--tasks", type=listed, default=[], help='the columns of the tables, as "job,solve 1"')
+    add("--tasks", type=tasks, default=[], help='the columns of the tables, as "job,solve 1"')
     add("--tflops", type=rate, default=Rates().tflops, help="the card's GEMM rate in double")
     add("--bandwidth", type=rate, default=Rates().tb_per_second, help="in TB/s")
     add("--latency", type=rate, default=Rates().latency_us, help="of a dependent step, in µs")

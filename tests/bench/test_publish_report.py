@@ -104,6 +104,8 @@ class Ratios(PublishTest):
             ("", [], "nothing to report"),
             ("", ["--parts", "gpus"], "gpus is not one of"),
             ("", ["--tflops", "0"], "not a positive number"),
+            ("", ["--tasks", "job,first solve"], "'first solve' is not job, analysis"),
+            ("", ["--tasks", "solve"], "'solve' is not job, analysis"),
         ]:
             self.records.write_text(text)
             done = self.publish("report", *options)
