@@ -86,12 +86,16 @@ static void solves_a_batch(const sunder_sparse* a, Arrays* device, cudaStream_t 
 static void shares_a_card_among_two_owners(const sunder_sparse* a, cudaStream_t stream) {
   double b[] = {8, 22};
   sunder_options* options = options_with("device", "cuda:0,0");
+  sunder_factor* f;
   sunder_report* report;
   OK(sunder_report_create(&report));
-  OK(sunder_solve(a, DOUBLES(b, 2), DOUBLES(b, 2), options, stream, report));
+  OK(sunder_factorize(a, options, stream, &f));
+  OK(sunder_factor_solve(f, SUNDER_TRANS_N, DOUBLES(b, 2), DOUBLES(b, 2), stream, NULL));
   ALL_NEAR(b, 1, 2);
+  OK(sunder_factor_report(f, report));
   CHECK(integer(report, "sharing.owners") == 2);
   sunder_report_destroy(report);
+  sunder_factor_destroy(f);
   sunder_options_destroy(options);
 }
 
