@@ -40,6 +40,9 @@ Numbers trial_norms(const std::vector<ColumnProgress>& progress) {
   return all;
 }
 
+/// A move redoes rows with a number out of range one by one, which would hide a fault in the rest.
+enum class Range { ordinary, past_float, extreme };
+
 /// The doubles in one number.
 template <class W>
 constexpr Offset parts = sizeof(W) / sizeof(double);
@@ -102,8 +105,7 @@ class Steps : public testing::Test {
   template <class W>
   Numbers block(Offset columns) {
     const Offset width = columns * parts<W>;
-    Numbers all(n * width);
-    for (double& x : all) x = number();
+    Numbers all = ordinary(n * width);
     for (Offset j = 0; j < width; j += parts<W>) {
       const int sort = between(0, 9);
       if (sort < 3) {
@@ -116,10 +118,16 @@ class Steps : public testing::Test {
     }
     return all;
   }
-  /// Two of them are past the range of a double.
-  std::vector<int> exponents(Offset count) {
+  Numbers ordinary(Offset count) {
+    Numbers all(count);
+    for (double& x : all) x = number();
+    return all;
+  }
+  /// If extreme, two of them are past the range of a double.
+  std::vector<int> exponents(Offset count, Range range = Range::extreme) {
     std::vector<int> all(count);
     for (int& exponent : all) exponent = between(-40, 40);
+    if (range != Range::extreme) return all;
     all[20] = 1030;
     all[21] = -1030;
     return all;
@@ -133,9 +141,9 @@ class Steps : public testing::Test {
   template <class W>
   void correct_and_measure();
   template <class W>
-  void move();
+  void move(Range range);
   template <class W, class From, class To>
-  void convert();
+  void convert(Range range);
   template <class W>
   void find_exponents();
   template <class W>
@@ -156,8 +164,8 @@ void Steps::correct_and_measure() {
     const Numbers start = block<W>(columns);
     Numbers b = block<W>(columns);
     const Numbers correction = block<W>(columns);
-    std::vector<int> powers = exponents(n);
-    if (columns % 2 == 0) powers[20] = powers[21] = 0;
+    const std::vector<int> powers =
+        exponents(n, columns % 2 == 0 ? Range::ordinary : Range::extreme);
     const bool transposed = columns == 7 || (columns == 1 && between(0, 1) == 0);
     const bool first = columns == 8 || (columns == 1 && between(0, 1) == 0);
     const bool single = columns == 31 || (columns == 1 && between(0, 2) == 0);
@@ -205,16 +213,17 @@ TEST_F(Steps, CorrectAndMeasureAcrossRowsToTheBit) {
 }
 
 template <class W>
-void Steps::move() {
+void Steps::move(Range range) {
   enum Target { in_place, by_columns, by_rows };
   std::vector<Index> order(n);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::shuffle(order, random);
-  const std::vector<int> powers = exponents(n);
+  const std::vector<int> powers = exponents(n, range);
+  const bool extreme = range == Range::extreme;
   for (const auto& [columns, target] : std::vector<std::pair<Offset, Target>>{
            {19, in_place}, {19, by_columns}, {19, by_rows}, {1, in_place}, {1, by_rows}}) {
-    Numbers start = block<W>(columns);
-    start[between(0, n - 1)] = NAN;
+    Numbers start = extreme ? block<W>(columns) : ordinary(n * columns * parts<W>);
+    if (extreme) start[between(0, n - 1)] = NAN;
     const bool conjugated = target != by_rows || columns == 1;
     const auto moved = [&](const auto& run) {
       Numbers from = start;
@@ -230,7 +239,7 @@ void Steps::move() {
                       .powers = {powers.data(), nullptr, 1},
                       .input = {&input, n, 3},
                       .output = {&output, n, 3}});
-      EXPECT_TRUE(input.found());
+      EXPECT_EQ(input.found(), extreme);
       return std::tuple(bits(from), bits(to), input.get(), output.get());
     };
     EXPECT_TRUE(moved([&](const auto& step) { run_plainly<W>(step, n, columns); }) ==
@@ -241,20 +250,25 @@ void Steps::move() {
 }
 
 TEST_F(Steps, MoveAcrossRowsAndNoteTheSameFaults) {
-  move<double>();
-  move<WideComplex>();
+  for (const Range range : {Range::ordinary, Range::extreme}) {
+    move<double>(range);
+    move<WideComplex>(range);
+  }
 }
 
 template <class W, class From, class To>
-void Steps::convert() {
-  std::vector<int> powers = exponents(n);
-  powers[100] = 126;
+void Steps::convert(Range range) {
+  constexpr Offset row = 300;
+  std::vector<int> powers = exponents(n, range);
+  if (range == Range::extreme) powers[100] = 126;
   powers[200] = -140;
-  for (const Offset columns : {1, 19, 21, 259}) {
+  powers[row] = 60;
+  for (const Offset columns : {1, 19, 21, range == Range::extreme ? 259 : 257}) {
     const bool by_rows = columns != 21;
-    Numbers start(n * columns * parts<W>);
-    for (double& x : start) x = number();
-    start[300 * columns * parts<W>] = NAN;
+    Numbers start = ordinary(n * columns * parts<W>);
+    if (range != Range::ordinary) {
+      start[(row + 1) * columns * parts<W> - 1] = range == Range::extreme ? NAN : 0x1p100;
+    }
     std::vector<From> from(start.begin(), start.end());
     std::vector<LargestExponent> of_columns(columns);
     for (LargestExponent& exponent : of_columns) exponent.take(between(-20, 20));
@@ -271,6 +285,11 @@ void Steps::convert() {
           by_rows ? -1 : 0,
           {&input, n, 3},
           {&output, n, 3}});
+      if (range == Range::past_float && std::is_same_v<To, float>) {
+        EXPECT_EQ(output.get(), (3 + columns - 1) * n + row);
+      } else {
+        EXPECT_EQ(output.found(), range == Range::extreme);
+      }
       return std::tuple(bits({to.begin(), to.end()}), input.get(), output.get());
     };
     EXPECT_TRUE(moved([&](const auto& step) { run_plainly<W>(step, n, columns); }) ==
@@ -281,11 +300,13 @@ void Steps::convert() {
 }
 
 TEST_F(Steps, MoveToAndFromSinglePrecision) {
-  convert<double, double, float>();
-  convert<double, float, double>();
-  convert<double, float, float>();
-  convert<WideComplex, double, float>();
-  convert<WideComplex, float, double>();
+  for (const Range range : {Range::ordinary, Range::past_float, Range::extreme}) {
+    convert<double, double, float>(range);
+    convert<double, float, double>(range);
+    convert<double, float, float>(range);
+    convert<WideComplex, double, float>(range);
+    convert<WideComplex, float, double>(range);
+  }
 }
 
 template <class W>
