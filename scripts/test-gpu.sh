@@ -4,7 +4,8 @@
 #
 #     scripts/test-gpu.sh BUILD_FOLDER JOBS [memcheck] [racecheck] [75] [80] [ranks]
 #
-# Without a choice it takes all five steps. PROGRAMS may name some of the test programs.
+# Without a choice it takes all five steps. PROGRAMS may name some of the test programs for the
+# first four.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=$1
@@ -50,7 +51,11 @@ for step in "$@"; do
       ;;
     ranks)
       for ranks in 1 2 4; do
-        SUNDER_TEST_DEVICE=cuda scripts/mpirun.sh "$ranks" "$build/bin/test_mpi" || failed+=("$ranks ranks")
+        # Each half has the launcher's time limit to itself.
+        for filter in '-*Corpus*' '*Corpus*'; do
+          SUNDER_TEST_DEVICE=cuda scripts/mpirun.sh "$ranks" "$build/bin/test_mpi" --gtest_filter="$filter" ||
+            failed+=("$ranks ranks $filter")
+        done
       done
       ;;
     *)
