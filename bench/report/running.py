@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .parts import PARTS, Group, Plan
 
 PASSED, SUNDER_FAILED, NO_SOLVER = 0, 1, 3
-# OpenMP's waiting threads slow those of OpenBLAS. PARDISO needs them, so these have a process apart.
+# OpenMP's waiting threads slow those of OpenBLAS. PARDISO needs them, so these run apart.
 ON_OPENBLAS = ("cholmod", "mumps")
 
 

@@ -122,8 +122,8 @@ class Floor(PublishTest):
             of_trial("sizes", "a", solver, **sizes),
             *(timed("a", solver, task, 100) for task in tasks),
         ]
-        rates = ["--tflops", "10", "--bandwidth", "2", "--latency", "5", "--cpu-rates", "100", "400"]
-        return rows(self.report(records, *rates), "The floor")[0][1:]
+        rates = "--tflops 10 --bandwidth 2 --latency 5 --cpu-rates 100 400"
+        return rows(self.report(records, *rates.split()), "The floor")[0][1:]
 
     def test_cholesky_reads_its_factor_twice_to_solve_and_once_to_sample(self):
         self.assertEqual(

@@ -50,6 +50,7 @@ class Scaling(unittest.TestCase):
 
     def test_a_plan_divides_the_flops_and_the_memory(self) -> None:
         done = run(OWNERS, "poisson3d", "--device", "cpu", "--threads", 2, "--owners", "1,4,8")
+        self.assertEqual(done.returncode, 0, done.stderr)
         _, four, eight = table(done.stdout)
         self.assertLessEqual(max(four[1], eight[1]), 1.25)
         self.assertLessEqual(four[2], 0.4)
