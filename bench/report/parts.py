@@ -89,7 +89,7 @@ PARTS = {
     "cpu": Plan("On the CPU", CPU, FAIR, 0.5, lambda corpus: suite(SMALL, corpus)),
     "cpu3d": Plan("On the CPU, large 3-D systems", CPU, FAIR, 0.5, lambda _: [Group(LARGE_3D)]),
     "corpus": Plan(
-        "Whole jobs on the corpus", CPU, f"{FAIR} --phases analysis,factor,solve", 0.1, nonsingular
+        "Whole jobs on the corpus", CPU, f"{FAIR} --phases analysis,factor,solve", 0.3, nonsingular
     ),
     "tiny": Plan(
         "A million columns of five rows",
