@@ -76,10 +76,10 @@ class Runner:
         if not plan.solvers:
             return [Command(self.words(plan, []), {})]
         wanted = [one for one in plan.solvers if not self.solvers or one in self.solvers]
-        processes = (
+        processes: list[tuple[list[str], dict[str, str]]] = [
             ([one for one in wanted if one not in ON_OPENBLAS], {}),
             ([one for one in wanted if one in ON_OPENBLAS], {"OMP_THREAD_LIMIT": "1"}),
-        )
+        ]
         return [Command(self.words(plan, some), limit) for some, limit in processes if some]
 
     def words(self, plan: Plan, solvers: list[str]) -> list[str]:

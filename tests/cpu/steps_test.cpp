@@ -45,7 +45,7 @@ enum class Range { ordinary, past_float, extreme };
 
 /// The doubles in one number.
 template <class W>
-constexpr Offset parts = sizeof(W) / sizeof(double);
+constexpr Offset parts = is_complex<W> ? 2 : 1;
 
 template <class W = double, class Step>
 void run_plainly(const Step& step, Offset rows, Offset columns) {
