@@ -30,20 +30,14 @@ SUNDER_HOST_DEVICE constexpr T round_up(T value, U step) {
   return static_cast<T>(ceil_div(value, step) * step);
 }
 
-/// How many of the `count` rising values are below `key`.
+/// How many of the `count` rising values are below `key`. The bisection selects instead of
+/// branching, since its branches could not be predicted.
 template <class T, class Count, class Key>
 SUNDER_HOST_DEVICE Count count_below(const T* values, Count count, Key key) {
+  if (count <= 0) return 0;
   Count low = 0;
-  while (count > 0) {
-    const Count half = count / 2;
-    if (values[low + half] < key) {
-      low += half + 1;
-      count -= half + 1;
-    } else {
-      count = half;
-    }
-  }
-  return low;
+  for (; count > 1; count -= count / 2) low += values[low + count / 2] < key ? count / 2 : 0;
+  return values[low] < key ? low + 1 : low;
 }
 
 }  // namespace sunder

@@ -58,12 +58,7 @@ class EntryFinder {
     const auto holds = [&](Index k) { return k >= 0 && k < length && first[k] == index; };
     if (holds(last + 1)) return start_[line] + ++last;
     if (holds(last - 1)) return start_[line] + --last;
-    // A bisection that selects instead of branching, since no branch here could be predicted.
-    Index low = 0;
-    for (Index left = length; left > 1; left -= left / 2) {
-      low += first[low + left / 2] <= index ? left / 2 : 0;
-    }
-    last = low;
+    last = count_below(first, length, index);
     return holds(last) ? start_[line] + last : none;
   }
 
