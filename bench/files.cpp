@@ -77,7 +77,8 @@ void write(const Csr<Scalar>& matrix, const std::string& path) {
 }  // namespace
 
 System read_system(const std::string& path) {
-  const sunder::MatrixFile file(path);
+  // Once oneTBB's threads have started, a forked job would have none.
+  const sunder::MatrixFile file(path, {.threads = 1});
   return file.field() == sunder::MatrixFile::Field::complex ? system_of<Complex>(path, file)
                                                             : system_of<double>(path, file);
 }
