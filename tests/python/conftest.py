@@ -56,4 +56,4 @@ def west0479():
     if not os.environ.get("SUNDER_CORPUS"):
         pytest.skip("SUNDER_CORPUS is not set")
     path = Path(os.environ["SUNDER_CORPUS"]) / "unsymmetric" / "west0479.mtx.gz"
-    return sp.csr_array(scipy.io.mmread(path))
+    return sp.csr_array(scipy.io.mmread(path, spmatrix=False))
