@@ -20,6 +20,8 @@ std::string outdated_driver();
 bool is_supported(int device);
 /// The calling thread's current device.
 int current_device();
+/// Makes the device's context, if it has none. A failure is left to the calls that need it.
+void start_device(int device);
 /// The device whose memory holds `pointer`, or -1 if none does. Legal during stream capture.
 int device_of(const void* pointer);
 

@@ -112,6 +112,8 @@ int current_device() {
   return device;
 }
 
+void start_device(int device) { cudaInitDevice(device, 0, 0); }
+
 int device_of(const void* pointer) {
   cudaPointerAttributes attributes = {};
   if (cudaPointerGetAttributes(&attributes, pointer) != cudaSuccess) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <future>
 #include <vector>
 
 #include "base/scalar.hpp"
@@ -153,8 +154,17 @@ void Analyzed::prepare(PivotedStructure found, Stream stream) {
 }
 
 PivotedStructure Analyzed::order(const PatternView& pattern, HostValues values) {
-  const auto gpu_present = [this] {
-    if (gpu::present()) return true;
+  // A process's first use of a card takes as long as a large analysis, so the two overlap.
+  std::future<void> started;
+  const auto start_gpu = [&] {
+    if (threads_ > 1) started = gpu::start(device_.index);
+  };
+  if (on_gpu()) start_gpu();
+  const auto gpu_present = [&] {
+    if (gpu::present()) {
+      start_gpu();
+      return true;
+    }
     if (const std::string obstacle = gpu::obstacle(); !obstacle.empty()) {
       report_.warnings.push_back("a GPU would be faster, but the CPU is used: " + obstacle);
     }

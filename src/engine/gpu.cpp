@@ -30,6 +30,11 @@ int resolve_device(int index) {
   return index < 0 ? cuda::current_device() : index;
 }
 
+std::future<void> start(int index) {
+  return std::async(std::launch::async | std::launch::deferred, cuda::start_device,
+                    resolve_device(index));
+}
+
 int device_holding(const void* array, std::string_view name) {
   if (device_count() == 0) {
     throw ResourceError(message(
@@ -117,6 +122,8 @@ bool present() { return false; }
 std::string obstacle() { return {}; }
 
 int resolve_device(int /*index*/) { refuse(); }
+
+std::future<void> start(int /*index*/) { refuse(); }
 
 int device_holding(const void* /*array*/, std::string_view name) {
   throw ResourceError(message(name, " is marked as device memory, but ", no_cuda));

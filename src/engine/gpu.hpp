@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <future>
 #include <memory>
 #include <string_view>
 
@@ -22,6 +23,8 @@ std::string obstacle();
 
 /// The number of the device that `index` names; -1 names the current one. Throws if it is missing.
 int resolve_device(int index);
+/// Starts that device on a thread of its own, for which the future's destructor waits.
+[[nodiscard]] std::future<void> start(int index);
 
 /// The device that holds an array said to be in device memory. Throws if none does.
 int device_holding(const void* array, std::string_view name);
