@@ -21,8 +21,8 @@ BANDS = [
 ]
 SIZES = [
     "tiny5",
-    *(f"poisson2d:{side}" for side in (10, 32, 100, 316, 1000)),
-    *(f"poisson3d:{side}" for side in (22, 46, 64, 100)),
+    *(f"poisson2d:{side}" for side in (10, 32, 100, 316, 700, 1000)),
+    *(f"poisson3d:{side}" for side in (22, 46, 54, 64, 100)),
     "band28k",
     "band50k",
 ]

@@ -23,6 +23,15 @@ constexpr Offset threaded_size = 40'000;
 constexpr Offset usual_right_hand_sides = 16;
 /// Under `Reuse::many`, starting the GPU must pay for itself within this many factorizations.
 constexpr double gpu_payback = 10;
+/// There may be only one, so it may also delay the first by at most this share of the analysis.
+constexpr double gpu_delay = 1.0 / 3;
+
+/// What the GPU must save in a factorization and a solve to be started.
+double least_saving(Reuse reuse, double analysis_seconds) {
+  const double start = gpu_hardware.start_seconds;
+  if (reuse == Reuse::once) return start;
+  return std::max(start / gpu_payback, start - gpu_delay * analysis_seconds);
+}
 
 template <class Chooser>
 std::pair<Candidate, Device::Type> choose_device(Chooser chooser, const Options& options,
@@ -34,11 +43,10 @@ std::pair<Candidate, Device::Type> choose_device(Chooser chooser, const Options&
   if (device == Device::Type::cuda) return {chooser.choose(gpu_model, device), device};
 
   Candidate on_cpu = chooser.choose(CostModel(cpu_hardware, columns), Device::Type::cpu);
-  const double start_share =
-      gpu_hardware.start_seconds / (options.reuse == Reuse::once ? 1 : gpu_payback);
-  if (device == Device::Type::automatic && on_cpu.fronts.seconds > start_share) {
+  const double saving = least_saving(options.reuse, chooser.ordering_seconds());
+  if (device == Device::Type::automatic && on_cpu.fronts.seconds > saving) {
     Candidate on_gpu = chooser.choose(gpu_model, Device::Type::cuda);
-    if (on_gpu.fronts.seconds + start_share < on_cpu.fronts.seconds && gpu_present()) {
+    if (on_gpu.fronts.seconds + saving < on_cpu.fronts.seconds && gpu_present()) {
       return {std::move(on_gpu), Device::Type::cuda};
     }
   }

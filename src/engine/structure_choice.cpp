@@ -32,7 +32,7 @@ constexpr double factorizations(Reuse reuse) { return reuse == Reuse::once ? 1 :
 /// The share of the predicted time that a second ordering may be hoped to save.
 constexpr double hoped_saving = 0.3;
 /// For each element of a graph's volume: to order it, and to count and merge.
-constexpr double ordering_seconds = 0.15e-6;
+constexpr double reordering_seconds = 0.15e-6;
 constexpr double counting_seconds = 0.005e-6;
 /// The same for one core that dissects a graph below the `dissection_volume`.
 constexpr double dissecting_seconds = 0.4e-6;
@@ -98,10 +98,14 @@ Candidate OrderingChooser::computed(Ordering ordering, const CostModel& model) {
   return merged(ordering, kept, model);
 }
 
-bool OrderingChooser::repays_another_ordering(const Candidate& first) {
-  const double cost = ordering_seconds * static_cast<double>(compressed().graph().volume()) +
-                      counting_seconds * static_cast<double>(graph_.volume());
-  return hoped_saving * first.fronts.seconds * factorizations(reuse_) > cost;
+double OrderingChooser::ordering_seconds() const {
+  const Offset reordered = compressed_ ? compressed_->graph().volume() : 0;
+  return reordering_seconds * static_cast<double>(reordered) +
+         counting_seconds * static_cast<double>(graph_.volume());
+}
+
+bool OrderingChooser::repays_another_ordering(const Candidate& first) const {
+  return hoped_saving * first.fronts.seconds * factorizations(reuse_) > ordering_seconds();
 }
 
 /// Dissection saves flops, and time that cores spend waiting for a tall tree. It leaves the costs

@@ -32,12 +32,14 @@ class OrderingChooser {
 
   /// `model` is that of `device`, which is `cpu` or `cuda`.
   Candidate choose(const CostModel& model, Device::Type device);
+  /// The predicted time of one ordering like those computed so far, with its counts and fronts.
+  [[nodiscard]] double ordering_seconds() const;
 
  private:
   Candidate automatic(const CostModel& model, Device::Type device);
   /// `ordering` is `nd`, `amd` or `band`.
   Candidate computed(Ordering ordering, const CostModel& model);
-  bool repays_another_ordering(const Candidate& first);
+  [[nodiscard]] bool repays_another_ordering(const Candidate& first) const;
   bool repays_dissection_on_cpu(const Candidate& by_degree, const CostModel& model);
   bool is_mesh(const Elimination& dissected);
   bool fills_its_envelope(const Profile& profile);

@@ -13,6 +13,7 @@ class PairedChooser {
   PairedChooser(const Graph& graph, const Pairs& pairs, Ordering ordering, Reuse reuse);
 
   Candidate choose(const CostModel& model, Device::Type device);
+  [[nodiscard]] double ordering_seconds() const { return chooser_.ordering_seconds(); }
 
  private:
   const Graph& graph_;

@@ -19,9 +19,8 @@ struct AskedOrdering {
 AskedOrdering ordering_asked_for(const PatternView& pattern, const Options& options);
 
 /// Orders `sorted`, whose origins are entries of `pattern`, and builds its fronts and maps. There
-/// are no `pairs` if the order is fixed. With `device` automatic, the device with the least
-/// predicted time, the start of CUDA included, is chosen; `gpu_present` is asked only if that is
-/// the GPU.
+/// are no `pairs` if the order is fixed. With `device` automatic, the GPU is chosen if its
+/// predicted saving repays the start of CUDA; `gpu_present` is asked only then.
 OrderedStructure order_pattern(const PatternView& pattern, const SortedPattern& sorted,
                                const Pairs& pairs, const AskedOrdering& asked,
                                const Options& options, Device::Type device,

@@ -177,5 +177,19 @@ TEST(Device, TheGpuIsAskedForOnlyWhenItWouldWin) {
   EXPECT_EQ(chosen(fills_in, [] { return false; }), Device::Type::cpu);
 }
 
+TEST(Device, ManyFactorizationsStartTheGpuSoonerOnlyAfterALongAnalysis) {
+  const auto chosen = [](const Pattern& pattern, Reuse reuse) {
+    return engine::find_structure(Stored(pattern).view(),
+                                  {.ordering = Ordering::amd, .reuse = reuse},
+                                  Device::Type::automatic, [] { return true; })
+        .device;
+  };
+  // Ten factorizations of either would repay the start, and one would not.
+  EXPECT_EQ(chosen(grid(32, 32, 32), Reuse::many), Device::Type::cpu);
+  const Pattern plane = grid(900, 900);
+  EXPECT_EQ(chosen(plane, Reuse::many), Device::Type::cuda);
+  EXPECT_EQ(chosen(plane, Reuse::once), Device::Type::cpu);
+}
+
 }  // namespace
 }  // namespace sunder::test
