@@ -21,7 +21,7 @@ BANDS = [
 ]
 SIZES = [
     "tiny5",
-    *(f"poisson2d:{side}" for side in (10, 32, 100, 316, 700, 1000)),
+    *(f"poisson2d:{side}" for side in (10, 32, 100, 316, 1000, 1200)),
     *(f"poisson3d:{side}" for side in (22, 46, 54, 64, 100)),
     "band28k",
     "band50k",

@@ -23,14 +23,14 @@ constexpr Offset threaded_size = 40'000;
 constexpr Offset usual_right_hand_sides = 16;
 /// Under `Reuse::many`, starting the GPU must pay for itself within this many factorizations.
 constexpr double gpu_payback = 10;
-/// There may be only one, so it may also delay the first by at most this share of the analysis.
-constexpr double gpu_delay = 1.0 / 3;
+/// There may be only one, so it may also delay the first by at most this share of the ordering.
+constexpr double gpu_delay = 0.2;
 
 /// What the GPU must save in a factorization and a solve to be started.
-double least_saving(Reuse reuse, double analysis_seconds) {
+double least_saving(Reuse reuse, double ordering_seconds) {
   const double start = gpu_hardware.start_seconds;
   if (reuse == Reuse::once) return start;
-  return std::max(start / gpu_payback, start - gpu_delay * analysis_seconds);
+  return std::max(start / gpu_payback, start - gpu_delay * ordering_seconds);
 }
 
 template <class Chooser>

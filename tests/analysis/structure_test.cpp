@@ -186,7 +186,7 @@ TEST(Device, ManyFactorizationsStartTheGpuSoonerOnlyAfterALongAnalysis) {
   };
   // Ten factorizations of either would repay the start, and one would not.
   EXPECT_EQ(chosen(grid(32, 32, 32), Reuse::many), Device::Type::cpu);
-  const Pattern plane = grid(900, 900);
+  const Pattern plane = grid(1100, 1100);
   EXPECT_EQ(chosen(plane, Reuse::many), Device::Type::cuda);
   EXPECT_EQ(chosen(plane, Reuse::once), Device::Type::cpu);
 }
