@@ -160,35 +160,34 @@ TEST(Structure, OfADenseBlockIsOneFront) {
   }
 }
 
+bool has_gpu() { return true; }
+
+Device::Type chosen(const Pattern& pattern, const Options& options, bool (*gpu_present)()) {
+  return engine::find_structure(Stored(pattern).view(), options, Device::Type::automatic,
+                                gpu_present)
+      .device;
+}
+
 TEST(Device, TheGpuIsAskedForOnlyWhenItWouldWin) {
-  const auto chosen = [](const Pattern& pattern, bool (*gpu_present)()) {
-    const Options options = {.ordering = Ordering::natural, .reuse = Reuse::once};
-    return engine::find_structure(Stored(pattern).view(), options, Device::Type::automatic,
-                                  gpu_present)
-        .device;
-  };
+  const Options options = {.ordering = Ordering::natural, .reuse = Reuse::once};
   const auto must_not_ask = [] {
     ADD_FAILURE() << "a small problem asked for the GPU";
     return true;
   };
-  EXPECT_EQ(chosen(grid(50, 50), must_not_ask), Device::Type::cpu);
+  EXPECT_EQ(chosen(grid(50, 50), options, must_not_ask), Device::Type::cpu);
   const Pattern fills_in = arrow(20'000, 0, 1);
-  EXPECT_EQ(chosen(fills_in, [] { return true; }), Device::Type::cuda);
-  EXPECT_EQ(chosen(fills_in, [] { return false; }), Device::Type::cpu);
+  EXPECT_EQ(chosen(fills_in, options, has_gpu), Device::Type::cuda);
+  EXPECT_EQ(chosen(fills_in, options, [] { return false; }), Device::Type::cpu);
 }
 
 TEST(Device, ManyFactorizationsStartTheGpuSoonerOnlyAfterALongAnalysis) {
-  const auto chosen = [](const Pattern& pattern, Reuse reuse) {
-    return engine::find_structure(Stored(pattern).view(),
-                                  {.ordering = Ordering::amd, .reuse = reuse},
-                                  Device::Type::automatic, [] { return true; })
-        .device;
-  };
+  const Options many = {.ordering = Ordering::amd, .reuse = Reuse::many};
+  const Options once = {.ordering = Ordering::amd, .reuse = Reuse::once};
   // Ten factorizations of either would repay the start, and one would not.
-  EXPECT_EQ(chosen(grid(32, 32, 32), Reuse::many), Device::Type::cpu);
+  EXPECT_EQ(chosen(grid(32, 32, 32), many, has_gpu), Device::Type::cpu);
   const Pattern plane = grid(1100, 1100);
-  EXPECT_EQ(chosen(plane, Reuse::many), Device::Type::cuda);
-  EXPECT_EQ(chosen(plane, Reuse::once), Device::Type::cpu);
+  EXPECT_EQ(chosen(plane, many, has_gpu), Device::Type::cuda);
+  EXPECT_EQ(chosen(plane, once, has_gpu), Device::Type::cpu);
 }
 
 }  // namespace
