@@ -14,6 +14,9 @@ if [[ $("${@: -1}" --gtest_list_tests) != *$'\n  '* ]]; then
   exit 1
 fi
 
+# A lone process shows each test as it ends.
+((shards > 1)) || exec "$@"
+
 # Each shard's output appears in one piece.
 seq 0 $((shards - 1)) | GTEST_TOTAL_SHARDS=$shards xargs -P "$shards" -I {} bash -c '
   output=$(GTEST_SHARD_INDEX={} "$@" --gtest_brief=1 2>&1) && status=0 || status=1

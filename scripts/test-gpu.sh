@@ -4,8 +4,8 @@
 #
 #     scripts/test-gpu.sh BUILD_FOLDER JOBS [memcheck] [racecheck] [75] [80] [ranks]
 #
-# Without a choice it takes all five steps. PROGRAMS may name some of the test programs for the
-# first four.
+# Without a choice it takes all five steps. For the first four, PROGRAMS may name some of the test
+# programs, and TESTS some of their tests, as GoogleTest's patterns with colons between them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=$1
@@ -13,24 +13,22 @@ jobs=$2
 shift 2
 (($# > 0)) || set -- memcheck racecheck 75 80 ranks
 read -ra programs <<<"${PROGRAMS:-test_cuda test_solver test_pivoting test_faults test_property}"
-# Each shard holds a context of its own on the card.
-shards=$((jobs < 8 ? jobs : 8))
 
 # Without a GPU every test below would be skipped, and pass.
 nvidia-smi --list-gpus
 
 failed=()
-# run STEP FOLDER WRAPPER...: runs each program's GPU tests, except those that fill the card.
+# run STEP FOLDER SHARDS WRAPPER...: runs each program's GPU tests, except those that fill the card.
 run() {
-  local step=$1 folder=$2 program filter
-  shift 2
+  local step=$1 folder=$2 shards=$3 program filter
+  shift 3
   for program in "${programs[@]}"; do
     case $program in
       test_cuda) filter='*' ;;
       test_pivoting) filter='*gpu*' ;;
       *) filter='*cuda*' ;;
     esac
-    scripts/run-shards.sh "$shards" "$filter-Huge.*:FullCard.*" "$@" "$folder/bin/$program" ||
+    scripts/run-shards.sh "$shards" "${TESTS:-$filter}-Huge.*:FullCard.*" "$@" "$folder/bin/$program" ||
       failed+=("$step $program")
   done
 }
@@ -38,8 +36,9 @@ run() {
 for step in "$@"; do
   case $step in
     memcheck | racecheck)
-      # A shard may have no test that calls CUDA. Some tests make its calls fail, and so does NCCL.
-      run "$step" "$build" compute-sanitizer --tool "$step" --error-exitcode 1 --require-cuda-init no \
+      # Under memcheck, processes that share a card get less done together than one alone.
+      # The chosen tests may never call CUDA. Some make its calls fail, and so does NCCL.
+      run "$step" "$build" 1 compute-sanitizer --tool "$step" --error-exitcode 1 --require-cuda-init no \
         --report-api-errors no
       ;;
     75 | 80)
@@ -47,7 +46,8 @@ for step in "$@"; do
       folder=$build/compute_$step
       cmake -B "$folder" -DSUNDER_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES="$step-virtual"
       cmake --build "$folder" --parallel "$jobs" --target "${programs[@]}"
-      run "$step" "$folder"
+      # Each shard holds a context of its own on the card.
+      run "$step" "$folder" $((jobs < 8 ? jobs : 8))
       ;;
     ranks)
       for ranks in 1 2 4; do
