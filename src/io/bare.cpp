@@ -1,5 +1,6 @@
 /// Reads files that have no header: triplets, and dense matrices with a row to a line.
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 
 #include "io/entry_lines.hpp"
@@ -61,9 +62,13 @@ void find_numbers(LineReader& in, Bare bare) {
 void refuse_sizes(const LineReader& in, std::int64_t first_line, const StoredMatrix& matrix) {
   const auto& rows = matrix.pattern.row_indices;
   const auto& columns = matrix.pattern.column_indices;
-  if (matrix.field == Field::real && rows.size() > 1 &&
-      matrix.numbers[0] == static_cast<double>(rows.size() - 1) &&
-      rows[0] == std::ranges::max(rows) && columns[0] == std::ranges::max(columns)) {
+  if (matrix.field != Field::real || rows.size() < 2) return;
+  const double promised = matrix.numbers[0];
+  const auto found = static_cast<double>(rows.size() - 1);
+  const bool cut = promised > found && promised == std::trunc(promised) &&
+                   promised <= static_cast<double>(rows[0]) * columns[0];
+  if ((promised == found || cut) && rows[0] == std::ranges::max(rows) &&
+      columns[0] == std::ranges::max(columns)) {
     in.fail_at(
         first_line,
         "this could be an entry or the sizes \"rows columns entries\"; move an entry further "
@@ -83,7 +88,8 @@ StoredMatrix read_bare_triplets(LineReader& in, int threads) {
       .first_index = 0,
       .numbers = numbers,
       .description = numbers == 2 ? message("\"row column real imaginary\" as on line ", first_line)
-                                  : "\"row column value\" in a file with no header"};
+                                  : "\"row column value\" in a file with no header",
+      .cells = Cells(in)};
   in.unread();
   const EntryLines lines = read_entries(in, form, threads, matrix);
   refuse_sizes(in, first_line, matrix);
@@ -107,7 +113,8 @@ StoredMatrix read_bare_rows(LineReader& in, int threads) {
   const EntryForm form{.indexed = false,
                        .numbers = columns,
                        .description = message(columns, columns == 1 ? " number" : " numbers",
-                                              " as on line ", in.line())};
+                                              " as on line ", in.line()),
+                       .cells = Cells(in)};
   in.unread();
   StoredMatrix by_rows;
   const EntryLines lines = read_entries(in, form, threads, by_rows);

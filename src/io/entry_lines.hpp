@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/cells.hpp"
 #include "io/formats.hpp"
 
 namespace sunder::io {
@@ -22,6 +23,8 @@ struct EntryForm {
   std::string description = {};
   /// The entries that the line before them promises.
   std::optional<Offset> promised = {};
+  /// Of the first entry, where no header says how many fields a line has.
+  std::optional<Cells> cells = {};
 };
 
 /// The line of each entry, kept only where a comment or a blank line breaks the sequence.

@@ -95,6 +95,14 @@ Offset take_plain_lines(LineReader& in, const EntryForm& form, Offset room, Entr
   return taken;
 }
 
+/// Whether two fields with a comma between them look like 2,5 or 1,000.5 or 1.000,5.
+bool looks_like_one_number(std::string_view pair) {
+  const auto [first, second] = std::minmax({pair.find(','), pair.find('.')});
+  if (second == pair.npos) return true;
+  return second == first + 4 && std::ranges::count(pair, '.') == 1 &&
+         std::ranges::all_of(pair.substr(first + 1, 3), is_digit);
+}
+
 /// "1 1 2,5" has the fields of a complex entry, but its comma is unlike its other gaps.
 void refuse_decimal_comma(const LineReader& in, std::size_t first_number) {
   const auto& fields = in.fields();
@@ -105,12 +113,13 @@ void refuse_decimal_comma(const LineReader& in, std::size_t first_number) {
     const std::string_view pair(fields[k - 1].begin(), fields[k].end());
     if (gap != ",") {
       other_gap = true;
-    } else if (k > first_number && is_digit(fields[k][0]) && pair.find('.') == pair.npos) {
+    } else if (k > first_number && is_digit(fields[k][0]) && looks_like_one_number(pair)) {
       suspect = pair;
     }
   }
   if (other_gap && !suspect.empty()) {
-    in.fail(excerpt(suspect), " seems to have a decimal comma; decimals take a point");
+    in.fail(excerpt(suspect),
+            " seems to have a decimal comma or a thousands separator; write it like 1234.5");
   }
 }
 
@@ -120,6 +129,7 @@ void take_fields(const LineReader& in, const EntryForm& form, Entries& entries) 
   const std::size_t expected = first_number + form.numbers;
   const std::size_t found = fields.size();
   refuse_decimal_comma(in, first_number);
+  if (form.cells) form.cells->require_same(in);
   if (found < expected || (found > expected && !form.ignores_more_fields)) {
     in.fail("expected ", form.description, ", but the line has ", found,
             found == 1 ? " field" : " fields",
@@ -149,8 +159,10 @@ bool parse_entries(LineReader& in, const EntryForm& form, Offset room, Entries& 
     if (lines > 0) entries.places.add(entries.count, in.line() - lines_before - lines + 1);
     entries.count += lines;
   };
+  // A plain line can only be at odds with a first one that has an empty cell.
+  const bool plain = !(form.cells && form.cells->any_empty());
   for (;;) {
-    count_last(take_plain_lines(in, form, room - entries.count, entries));
+    if (plain) count_last(take_plain_lines(in, form, room - entries.count, entries));
     if (!in.next_line()) break;
     if (in.fields().empty()) continue;
     if (entries.count == room) return false;

@@ -122,9 +122,9 @@ void FortranReader::read_line() {
   const std::size_t count = std::min<std::size_t>(left, format_.per_line);
   const std::string_view text = trim_end(in_.text());
   const std::size_t length = format_.margin + count * format_.width;
-  if (all_aligned_ && text.size() < length && in_.ahead().empty() &&
+  if (fixed_columns_ && in_.text().size() < length && in_.ahead().empty() &&
       in_.file().ended_inside_line()) {
-    in_.fail("the file ends in the middle of a line of ", what_);
+    in_.fail("the file ends in the middle of a line of ", what_, "; if it is whole, end that line");
   }
   fields_ = in_.fields();
   next_field_ = 0;
@@ -133,11 +133,14 @@ void FortranReader::read_line() {
   } else if (fields_.size() != count || std::ranges::any_of(fields_, ends_in_exponent_letter)) {
     cut_columns(text, count);
   }
-  Offset end = format_.margin;
-  aligned_ = std::ranges::all_of(fields_, [&](std::string_view field) {
-    return field.data() + field.size() - text.data() == (end += format_.width);
-  });
-  all_aligned_ = all_aligned_ && aligned_;
+  aligned_ = true;
+  for (Offset start = format_.margin; const std::string_view field : fields_) {
+    const Offset before = field.data() - text.data() - start;
+    const Offset after = format_.width - before - std::ssize(field);
+    aligned_ = aligned_ && after == 0;
+    fixed_columns_ = fixed_columns_ && before >= 0 && after >= 0;
+    start += format_.width;
+  }
 }
 
 std::string_view FortranReader::next() {

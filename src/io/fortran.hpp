@@ -46,9 +46,10 @@ class FortranReader {
   Offset taken_ = 0;
   std::vector<std::string_view> fields_;
   std::size_t next_field_ = 0;
-  /// Whether the fields of this line, and of every line so far, end where their format says.
+  /// Whether the fields of this line end where their format says.
   bool aligned_ = true;
-  bool all_aligned_ = true;
+  /// Whether every field so far lay within its columns. Blanks may follow a zero or a G field.
+  bool fixed_columns_ = true;
   std::string number_;
 };
 

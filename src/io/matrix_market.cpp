@@ -52,16 +52,30 @@ Offset read_sizes(LineReader& in, StoredMatrix& matrix) {
   return rows * (rows + (matrix.symmetry == Symmetry::skew_symmetric ? -1 : 1)) / 2;
 }
 
+/// Whether the words of a comment end as a banner's do: a format, a field and one more.
+bool describes_like_a_banner(const LineReader& in) {
+  const auto& words = in.fields();
+  if (words.size() < 3) return false;
+  const auto is = [&](std::size_t from_end, std::initializer_list<std::string_view> choices) {
+    return std::ranges::count(choices, lower_case(words[words.size() - from_end])) > 0;
+  };
+  return is(3, {"coordinate", "array"}) && is(2, {"real", "integer", "complex", "pattern"});
+}
+
 }  // namespace
 
 bool find_banner(LineReader& in) {
+  std::int64_t mistyped = 0;
   while (in.next_line()) {
     const std::string_view text = in.text();
     const bool data = !in.fields().empty();
     if (!data) in.split(text.substr(std::min(text.find_first_not_of("%# \t"), text.size())));
     if (!in.fields().empty() && lower_case(in.fields()[0]).starts_with("matrixmarket")) return true;
     if (data) break;
+    if (describes_like_a_banner(in)) mistyped = in.line();
   }
+  // As a comment it would lose the symmetry, and make an entry of the sizes.
+  if (mistyped > 0) in.fail_at(mistyped, "a banner must start with \"%%MatrixMarket matrix\"");
   return false;
 }
 

@@ -33,7 +33,7 @@ TEST_F(BareFiles, CountsFromZeroWhereverTheZeroOccurs) {
 }
 
 TEST_F(BareFiles, TakesAFourthNumberForTheImaginaryPart) {
-  for (const char* text : {"1 1 2 5\n", "1,1,2,5\n"}) {
+  for (const char* text : {"1 1 2 5\n", "1,1,2,5\n", "1 1 2.0,5\n", "1 1 2.000,5.000\n"}) {
     EXPECT_EQ(read_sparse<std::complex<double>>(file(text)).values.at(0), std::complex(2.0, 5.0));
   }
 }
@@ -54,6 +54,41 @@ TEST_F(BareFiles, TakesARowToALine) {
   EXPECT_EQ(read_dense<double>(file("\tvalue\n\t5\n")).values, Reals{5});
 }
 
+TEST_F(BareFiles, TakesEmptyCellsThatMoveNoNumber) {
+  for (const char* text :
+       {",1,2\n,3,4\n", "1,2,,\n3,4\n", "1;2\n3;4; # a,,b\n", "1\t2\t\n3\t4\t\n", "1\t\t2\n3\t4\n",
+        "1\t\t2\n3\t\t4\n", "\t1\t2\n3\t4\n", "1\t2\n\t3,\t4\n", "1 2\t\n\t\t3 4\n"}) {
+    EXPECT_EQ(read_dense<double>(file(text)).values, (Reals{1, 3, 2, 4})) << text;
+  }
+}
+
+TEST_F(BareFiles, RefusesEmptyCellsThatWouldMoveANumber) {
+  const std::vector<std::pair<const char*, const char*>> cases{
+      {"1,,3\n,5,6\n", "line 1: column 2 is empty; write 0"},
+      {"a,b,c\n1, ,3\n4, ,6\n", "line 2: column 2 is empty;"},
+      {"1;2\n4;;6\n", "line 2: column 2 is empty;"},
+      {"1,2\n,5,6\n", "line 2: column 1 is empty, but not on line 1"},
+      {",2,3\n4,5\n", "line 1: column 1 is empty, but not on line 2"},
+      {"1,\r\n\r\n,4\r\n", "line 3: column 1 is empty, but not on line 1"},
+      {"1\t\t3\n\t5\t6\n", "line 2: column 1 is empty, but not on line 1"},
+      {"1\t2\t\n4\t\t6\n", "line 2: column 2 is empty, but not on line 1"},
+  };
+  for (const auto& test : cases) {
+    EXPECT_SAYS(refusal([&] { return read_dense<double>(file(test.first)); }), test.second);
+  }
+  expect_refusals({
+      {"1,1,5,\n2,2,,7\n", "line 2: column 3 is empty;"},
+      {"1\t1\t5\t\n2\t2\t\t7\n", "line 2: column 3 is empty, but not on line 1"},
+  });
+}
+
+TEST_F(BareFiles, TakesALastDiagonalEntryFirstIfItCannotBeTheSizes) {
+  for (const double value : {1.0, 2.5, 5.0}) {
+    const std::string text = "2 2 " + std::to_string(value) + "\n2 1 7\n1 1 8\n";
+    EXPECT_EQ(read_sparse<double>(file(text)).values, (Reals{value, 7, 8}));
+  }
+}
+
 TEST_F(BareFiles, NamesTheLineAndTheCause) {
   expect_refusals({
       {"% nothing\n", "line 1: the file is empty"},
@@ -70,12 +105,15 @@ TEST_F(BareFiles, NamesTheLineAndTheCause) {
       {"1 1 1 0\n2 2 1\n", "line 2: expected \"row column real imaginary\" as on line 1"},
       {"1 1 2,5\n", "line 1: \"2,5\" seems to have a decimal comma"},
       {"1;1;-2,5e3\n", "line 1: \"-2,5e3\" seems to have a decimal comma"},
+      {"1 1 1,000.5\n", "line 1: \"1,000.5\" seems to have a decimal comma or a thousands"},
+      {"1;1;1.000,5\n", "line 1: \"1.000,5\" seems to have a decimal comma"},
       {"1 1 1\n-1 1 1\n", "line 2: row -1 is outside"},
       {"1 1 1\n1 2.5 1\n", "line 2: \"2.5\" is not an integer"},
       {"1 1 1.5-2\n", "line 1: \"1.5-2\" is not a number"},
       {"1 4294967297 1\n", "line 1: column 4294967297 is outside"},
       {"0 0 1\n\n2000000000 1 1\n", "line 3: 2000000001 rows are more than the limit"},
       {"%\n2 2 2\n1 1 5\n2 2 6\n", "line 2: this could be an entry or the sizes"},
+      {"2 2 4\n1 1 5\n2 2 6\n", "line 1: this could be an entry or the sizes"},
   });
 }
 

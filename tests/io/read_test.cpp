@@ -47,6 +47,13 @@ TEST_F(Read, MirrorsEachSymmetry) {
             (Complexes{0, 1, 2, -1, 0, 3, -2, -3, 0}));
 }
 
+TEST_F(Read, KeepsADiagonalThatLacksTheSymmetry) {
+  const auto skew = file(matrix + "coordinate real skew-symmetric\n2 2 2\n1 1 5\n2 1 1\n");
+  EXPECT_EQ(read_dense<double>(skew).values, (Reals{5, 1, -1, 0}));
+  const auto hermitian = file(matrix + "coordinate complex hermitian\n1 1 1\n1 1 5 3\n");
+  EXPECT_EQ(read_dense<Complex>(hermitian).values, (Complexes{{5, 3}}));
+}
+
 TEST_F(Read, MirrorsInItsOwnArraysAsInACopy) {
   MatrixFile read(file(matrix + "coordinate real skew-symmetric\n3 3 3\n2 1 4\n3 3 0\n2 3 5\n"));
   const auto copy = read.sparse<double>();
@@ -83,6 +90,7 @@ TEST_F(Read, TakesFilesAsPeopleSaveThem) {
            matrix + "coordinate real general\r\n2 2 2\r\n1 1 1500\r\n2 1 -0.25\r\n",
            matrix + "coordinate real general\r2 2 2\r1 1 1500\r2 1 -0.25\r",
            "\n% a title\n  " + general + "%\n\n 2\t2\t2 \n\n% note\n1 1 1500 % load\n2 1 -.25\n\n#",
+           "% stored as coordinate real general\n" + general + "2 2 2\n1 1 1500\n2 1 -0.25\n",
            general + "2,2,2\n1, 1, 1500\n2;1;-0.25;\n",
            general + "+2 +2 +2\n+1 01 +1.5D+03\n2 1 -2.5d-1\n",
            general + "2 2 2\n1 1 1.5E3\n2 1 -25.e-2\n",
@@ -103,6 +111,9 @@ TEST_F(Read, NamesTheLineAndTheCause) {
       {matrix + "coordinate real\n", "line 1: the banner needs four words"},
       {matrix + "coordinate quaternion general\n", "line 1: the banner has \"quaternion\""},
       {matrix + "array pattern general\n", "line 1: an array cannot be a pattern"},
+      {"%%Matrix Market matrix coordinate real symmetric\n2 2 1\n1 1 2\n2 2 4\n",
+       "line 1: a banner must start with"},
+      {"% title\n%%MatrixMarkt matrix Array Real General\n1 1\n5\n", "line 2: a banner must start"},
       {general, "line 1: the file ends before its sizes"},
       {general + "2 2\n", "line 2: expected the sizes"},
       {general + "-2 2 0\n", "line 2: the number of rows is negative"},
