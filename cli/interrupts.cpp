@@ -42,6 +42,8 @@ void handle_interrupts() {
     action.sa_flags = 0;
     sigaction(signal, &action, nullptr);
   }
+  // A write past `ulimit -f` then fails as one to a full disk does, and leaves no partial file.
+  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 DeferredInterrupts::DeferredInterrupts(sunder::Progress& progress) { deferring = &progress; }

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import resource
 import signal
 import subprocess
 
@@ -77,6 +78,19 @@ class Terminal(Command):
                 self.assertEqual(result.returncode, status, result.stderr)
                 self.assertEqual((self.folder / "x").read_text(), "old")
                 self.assertEqual(sorted(os.listdir(self.folder)), ["a", "x"])
+
+    def test_keeps_the_old_output_past_the_limit_on_file_sizes(self):
+        (self.folder / "x").write_text("old")
+        result = subprocess.run(
+            [COMMAND, "solve", "a", "-o", "x"],
+            cwd=self.folder,
+            capture_output=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10)),
+        )
+        self.assertEqual(result.returncode, 2, result.stderr)
+        self.assertIn(b"File too large", result.stderr)
+        self.assertEqual((self.folder / "x").read_text(), "old")
+        self.assertEqual(sorted(os.listdir(self.folder)), ["a", "x"])
 
     def test_ignores_a_signal_that_its_parent_ignores(self):
         pipe = self.pipe()
