@@ -59,8 +59,8 @@ struct Options {
   /// matrix's base. Setting it makes `Ordering::automatic` mean `Ordering::given`.
   std::vector<std::int64_t> permutation = {};
   Check check = Check::now;
-  /// A solve fails above this backward error. If it is not set, a Cholesky solve is not measured,
-  /// and the other kinds fail above 1000 roundings.
+  /// A solve fails above this backward error. If it is not set, a Cholesky solve is measured only
+  /// on request and then fails above √ε, and the other kinds fail above 1000 roundings.
   std::optional<double> tolerance = {};
   Precision precision = Precision::input;
   /// No entry of L is above its reciprocal: 0 keeps the diagonal and 1 is partial pivoting. The

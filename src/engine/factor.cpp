@@ -99,8 +99,13 @@ class __attribute__((visibility("hidden"))) Factor<Scalar>::State : public engin
 
   SolveReport solve_fused(Input b, Output x, const SolveOptions& options) const {
     const engine::Stopwatch watch;
-    const std::optional<double> tolerance = this->analyzed().options().tolerance;
+    const Options& chosen = this->analyzed().options();
+    std::optional<double> tolerance = chosen.tolerance;
     const bool measure = options.measure_errors || tolerance;
+    // Cholesky is backward stable unless the solution underflows.
+    if (measure && !tolerance && chosen.refine != Switch::off) {
+      tolerance = std::sqrt(epsilon<Scalar>);
+    }
     const SweepKind kind{.forward = true,
                          .backward = true,
                          .conjugated = options.trans == Trans::T,

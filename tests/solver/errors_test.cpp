@@ -168,6 +168,21 @@ SOLVER_TEST(ASolveFailsAboveTheTolerance) {
   EXPECT_TRUE(factor_of<Scalar>(a, options).solve(x.view(), x.view()).backward_error);
 }
 
+SOLVER_TEST(AMeasuredSolveFailsIfItsSolutionUnderflows) {
+  const double huge = field.single ? 1e30 : 1e300;
+  const Sparse<Scalar> a(2, {{0, 0, huge}, {1, 1, huge}});
+  Dense b(2, 1);
+  const auto measured = [&] {
+    Array<Scalar> x(b);
+    return solve(a.view(), x.view(), x.view(), options).backward_error;
+  };
+  EXPECT_EQ(measured(), 0);
+  b(0, 0) = b(1, 0) = 1 / huge;
+  EXPECT_FAILURE(measured(), AccuracyError, "the backward error is 1.0e+00");
+  options.refine = Switch::off;
+  EXPECT_EQ(measured(), 1);
+}
+
 SOLVER_TEST(TheMemoryLimitIsExact) {
   const Sparse<Scalar> stored(dominant(grid(20, 20), field));
   const Report planned = analyze(stored.view(), options).report();
