@@ -26,6 +26,18 @@ bool is_misplaced(std::string_view name, std::size_t field) {
   return among({"index", "id"});
 }
 
+bool has_dividers(std::string_view text) { return text.find_first_of(",;\t") != text.npos; }
+
+/// Fields with only blanks between them share a cell, as the words of a name do.
+std::size_t filled_cells(const LineReader& in) {
+  const auto& fields = in.fields();
+  std::size_t cells = 1;
+  for (std::size_t k = 1; k < fields.size(); ++k) {
+    cells += has_dividers({fields[k - 1].end(), fields[k].begin()}) ? 1 : 0;
+  }
+  return cells;
+}
+
 /// Moves from the names of the columns to the next line, unless they show that it would be misread.
 void pass_names(LineReader& in, Bare bare) {
   for (std::size_t field = 0; bare == Bare::triplets && field < in.fields().size(); ++field) {
@@ -37,9 +49,17 @@ void pass_names(LineReader& in, Bare bare) {
     }
   }
   const std::int64_t line = in.line();
-  const std::size_t names = in.fields().size();
+  const std::size_t words = in.fields().size();
+  const std::size_t names = filled_cells(in);
+  const bool divided = has_dividers(in.text());
   if (!in.next()) in.fail("the file has no numbers");
-  if (in.fields().size() == names + 1) {
+  const std::size_t numbers = in.fields().size();
+  const bool table = divided && has_dividers(in.text());
+  if (table && names > numbers) {
+    in.fail("line ", line, " names ", names, " columns, but only ", numbers,
+            " of them hold a number");
+  }
+  if (numbers == words + 1 || (table && filled_cells(in) == names + 1)) {
     in.fail_at(line,
                "one column has no name; if the first only numbers the lines, leave it out, as "
                "pandas does with index=False");
@@ -58,6 +78,18 @@ void find_numbers(LineReader& in, Bare bare) {
   }
 }
 
+/// pandas numbers the columns that have no names, and that line looks like an entry.
+void refuse_numbered_columns(const LineReader& in) {
+  const auto& fields = in.fields();
+  for (std::size_t k = 0; k < fields.size(); ++k) {
+    if (fields[k] != std::to_string(k)) return;
+  }
+  if (fields.size() < 3) return;
+  in.fail(
+      "this could be an entry or the numbers of the columns; write the value as 2.0, or leave the "
+      "line out, as pandas does with header=False");
+}
+
 /// Taken for an entry, "rows columns entries" would quietly change the last one of the diagonal.
 void refuse_sizes(const LineReader& in, std::int64_t first_line, const StoredMatrix& matrix) {
   const auto& rows = matrix.pattern.row_indices;
@@ -65,10 +97,15 @@ void refuse_sizes(const LineReader& in, std::int64_t first_line, const StoredMat
   if (matrix.field != Field::real || rows.size() < 2) return;
   const double promised = matrix.numbers[0];
   const auto found = static_cast<double>(rows.size() - 1);
-  const bool cut = promised > found && promised == std::trunc(promised) &&
-                   promised <= static_cast<double>(rows[0]) * columns[0];
-  if ((promised == found || cut) && rows[0] == std::ranges::max(rows) &&
-      columns[0] == std::ranges::max(columns)) {
+  if (rows[0] != std::ranges::max(rows) || columns[0] != std::ranges::max(columns)) return;
+  const bool plausible = promised == std::trunc(promised) && promised >= rows[0] &&
+                         promised <= static_cast<double>(rows[0]) * columns[0];
+  bool repeated = false;
+  for (std::size_t k = 1; k < rows.size(); ++k) {
+    repeated = repeated || (rows[k] == rows[0] && columns[k] == columns[0]);
+  }
+  // A cut file has fewer entries. One with more is told only by its own last diagonal entry.
+  if (promised == found || (plausible && (promised > found || repeated))) {
     in.fail_at(
         first_line,
         "this could be an entry or the sizes \"rows columns entries\"; move an entry further "
@@ -81,6 +118,7 @@ void refuse_sizes(const LineReader& in, std::int64_t first_line, const StoredMat
 
 StoredMatrix read_bare_triplets(LineReader& in, int threads) {
   find_numbers(in, Bare::triplets);
+  refuse_numbered_columns(in);
   const std::int64_t first_line = in.line();
   const std::size_t numbers = in.fields().size() == 4 ? 2 : 1;
   StoredMatrix matrix{.field = numbers == 2 ? Field::complex : Field::real};

@@ -16,7 +16,10 @@ class Cells {
   /// unless tabs make it.
   explicit Cells(const LineReader& in);
 
-  [[nodiscard]] bool any_empty() const { return filled_.find(empty) != std::string::npos; }
+  [[nodiscard]] bool empty_before_a_field() const {
+    return filled_.find(empty) < filled_.rfind(full);
+  }
+  [[nodiscard]] bool ends_empty() const { return filled_.ends_with(empty); }
 
   /// Refuses the line where `in` stands if it leaves other cells empty than this one.
   void require_same(const LineReader& in) const;

@@ -9,11 +9,14 @@
 namespace sunder::io {
 namespace {
 
-/// Reads fields from text that ends in a line's end. The fields have either blanks or commas
-/// between them, not both.
+/// Reads fields from text that ends in a line's end. Either all gaps between them are a lone comma,
+/// or none is.
 class PlainLine {
  public:
-  PlainLine(const char* at, const char* end) : at_(at), end_(end) { skip_blanks(); }
+  /// `padding` may indent and align, beside the blank.
+  PlainLine(const char* at, const char* end, char padding) : at_(at), end_(end), padding_(padding) {
+    skip_blanks();
+  }
 
   bool index(Offset first, Offset last, Index& index) {
     const char* start = at_;
@@ -40,14 +43,14 @@ class PlainLine {
   [[nodiscard]] bool at_end() const { return *at_ == '\n' || *at_ == '\r'; }
 
   void skip_blanks() {
-    while (*at_ == ' ' || *at_ == '\t') ++at_;
+    while (*at_ == ' ' || *at_ == padding_) ++at_;
   }
 
   bool gap() {
     if (*at_ == ' ' || *at_ == '\t') {
       blanks_ = true;
     } else if (*at_ == ',') {
-      commas_ = true;
+      (at_[1] == ' ' || at_[1] == '\t' ? blanks_ : commas_) = true;
     } else {
       return at_end();
     }
@@ -58,18 +61,22 @@ class PlainLine {
 
   const char* at_;
   const char* end_;
+  char padding_;
   bool blanks_ = false;
   bool commas_ = false;
 };
 
 /// Takes up to `room` lines, and stops before the first that is not plain.
 Offset take_plain_lines(LineReader& in, const EntryForm& form, Offset room, Entries& entries) {
+  // No line is plain whose empty cells could be at odds with those of the first.
+  if (form.cells && form.cells->empty_before_a_field()) return 0;
+  const char padding = form.cells && form.cells->ends_empty() ? ' ' : '\t';
   const std::string_view text = in.ahead();
   const char* at = text.data();
   const char* const end = at + text.size();
   Offset taken = 0;
   for (; at != end && taken < room; ++taken) {
-    PlainLine line(at, end);
+    PlainLine line(at, end, padding);
     Index row = 0;
     Index column = 0;
     if (form.indexed && !(line.index(form.first_index, form.last_row, row) &&
@@ -159,10 +166,8 @@ bool parse_entries(LineReader& in, const EntryForm& form, Offset room, Entries& 
     if (lines > 0) entries.places.add(entries.count, in.line() - lines_before - lines + 1);
     entries.count += lines;
   };
-  // A plain line can only be at odds with a first one that has an empty cell.
-  const bool plain = !(form.cells && form.cells->any_empty());
   for (;;) {
-    if (plain) count_last(take_plain_lines(in, form, room - entries.count, entries));
+    count_last(take_plain_lines(in, form, room - entries.count, entries));
     if (!in.next_line()) break;
     if (in.fields().empty()) continue;
     if (entries.count == room) return false;

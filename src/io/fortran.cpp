@@ -89,6 +89,7 @@ void FortranReader::start(const FortranFormat& format, Offset count, const char*
   what_ = what;
   count_ = count;
   taken_ = 0;
+  usual_length_ = 0;
 }
 
 void FortranReader::cut_columns(std::string_view text, std::size_t count) {
@@ -113,6 +114,11 @@ void FortranReader::cut_columns(std::string_view text, std::size_t count) {
   }
 }
 
+void FortranReader::refuse_unended_line() const {
+  if (!in_.ahead().empty() || !in_.file().ended_inside_line()) return;
+  in_.fail("the file ends in the middle of a line of ", what_, "; if it is whole, end that line");
+}
+
 void FortranReader::read_line() {
   if (!in_.next()) {
     in_.fail("the file ends after ", taken_, " of the ", count_, " ", what_,
@@ -122,9 +128,9 @@ void FortranReader::read_line() {
   const std::size_t count = std::min<std::size_t>(left, format_.per_line);
   const std::string_view text = trim_end(in_.text());
   const std::size_t length = format_.margin + count * format_.width;
-  if (fixed_columns_ && in_.text().size() < length && in_.ahead().empty() &&
-      in_.file().ended_inside_line()) {
-    in_.fail("the file ends in the middle of a line of ", what_, "; if it is whole, end that line");
+  // After a line that is not aligned, the length of a number is the better witness.
+  if (fixed_columns_ && (aligned_ || usual_length_ == 0) && in_.text().size() < length) {
+    refuse_unended_line();
   }
   fields_ = in_.fields();
   next_field_ = 0;
@@ -151,10 +157,14 @@ std::string_view FortranReader::next() {
 
 double FortranReader::next_real() {
   const std::string_view field = next();
+  // SciPy strays from its format's columns, but writes every number at one length.
+  const std::size_t length = field.size() - (field.starts_with('-') ? 1 : 0);
+  if (length < usual_length_ && field.end() == in_.text().end()) refuse_unended_line();
   const auto exponent =
       std::find_if(field.begin() + 1, field.end(), [](char c) { return !is_digit(c) && c != '.'; });
   const std::string_view digits(field.begin(), exponent);
   std::string_view power(exponent, field.end());
+  usual_length_ = power.empty() ? 0 : length;
   int shift = power.empty() ? -format_.scale : 0;
   if (aligned_ && digits.find('.') == npos) shift -= format_.decimals;
 

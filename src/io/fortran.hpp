@@ -37,6 +37,7 @@ class FortranReader {
 
  private:
   void read_line();
+  void refuse_unended_line() const;
   void cut_columns(std::string_view text, std::size_t count);
 
   LineReader& in_;
@@ -50,6 +51,8 @@ class FortranReader {
   bool aligned_ = true;
   /// Whether every field so far lay within its columns. Blanks may follow a zero or a G field.
   bool fixed_columns_ = true;
+  /// Of the last real number without its sign, if it had an exponent.
+  std::size_t usual_length_ = 0;
   std::string number_;
 };
 

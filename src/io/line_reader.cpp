@@ -40,6 +40,13 @@ std::optional<double> parse_real(std::string_view field) {
   return {};
 }
 
+/// As #N/A, #REF! and #DIV/0!, which stand for a value and start no comment.
+bool is_spreadsheet_error(std::string_view field) {
+  return field == "#N/A" ||
+         (field.size() > 4 && (field.ends_with('!') || field.ends_with('?')) &&
+          std::ranges::all_of(field.substr(1, 3), [](char c) { return c >= 'A' && c <= 'Z'; }));
+}
+
 }  // namespace
 
 LineReader::LineReader(TextFile& file) : file_(file), whole_file_(true) {
@@ -101,9 +108,10 @@ void LineReader::split(std::string_view part) {
   fields_.clear();
   for (const char *at = part.data(), *end = at + part.size();;) {
     while (at != end && is_separator(*at)) ++at;
-    if (at == end || *at == '%' || *at == '#') return;
+    if (at == end || *at == '%') return;
     const char* first = at;
     while (at != end && !is_separator(*at)) ++at;
+    if (*first == '#' && !is_spreadsheet_error({first, at})) return;
     fields_.emplace_back(first, at);
   }
 }

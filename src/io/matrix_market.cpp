@@ -52,14 +52,15 @@ Offset read_sizes(LineReader& in, StoredMatrix& matrix) {
   return rows * (rows + (matrix.symmetry == Symmetry::skew_symmetric ? -1 : 1)) / 2;
 }
 
-/// Whether the words of a comment end as a banner's do: a format, a field and one more.
+/// Whether the words of a comment end as a banner's do: a format, a field and a symmetry.
 bool describes_like_a_banner(const LineReader& in) {
   const auto& words = in.fields();
   if (words.size() < 3) return false;
   const auto is = [&](std::size_t from_end, std::initializer_list<std::string_view> choices) {
     return std::ranges::count(choices, lower_case(words[words.size() - from_end])) > 0;
   };
-  return is(3, {"coordinate", "array"}) && is(2, {"real", "integer", "complex", "pattern"});
+  return is(3, {"coordinate", "array"}) && is(2, {"real", "integer", "complex", "pattern"}) &&
+         is(1, {"general", "symmetric", "hermitian", "skew-symmetric"});
 }
 
 }  // namespace

@@ -32,6 +32,10 @@ TEST_F(BareFiles, CountsFromZeroWhereverTheZeroOccurs) {
   EXPECT_EQ(a.pattern.column_indices, (std::vector{2, 3, 1}));
 }
 
+TEST_F(BareFiles, TakesAFirstEntryThatIsNotQuiteTheNumbersOfColumns) {
+  EXPECT_EQ(read_sparse<double>(file("0,1,2.0\n1,0,3\n")).values, (Reals{2, 3}));
+}
+
 TEST_F(BareFiles, TakesAFourthNumberForTheImaginaryPart) {
   for (const char* text : {"1 1 2 5\n", "1,1,2,5\n", "1 1 2.0,5\n", "1 1 2.000,5.000\n"}) {
     EXPECT_EQ(read_sparse<std::complex<double>>(file(text)).values.at(0), std::complex(2.0, 5.0));
@@ -56,8 +60,10 @@ TEST_F(BareFiles, TakesARowToALine) {
 
 TEST_F(BareFiles, TakesEmptyCellsThatMoveNoNumber) {
   for (const char* text :
-       {",1,2\n,3,4\n", "1,2,,\n3,4\n", "1;2\n3;4; # a,,b\n", "1\t2\t\n3\t4\t\n", "1\t\t2\n3\t4\n",
-        "1\t\t2\n3\t\t4\n", "\t1\t2\n3\t4\n", "1\t2\n\t3,\t4\n", "1 2\t\n\t\t3 4\n"}) {
+       {",1,2\n,3,4\n", "dead load,live load\n1,2\n3,4\n", "\ta b\n\t1 2\n\t3 4\n",
+        "Loads, wind, snow\n1 2\n3 4\n", "# an array real part\n1 2 #why?\n3 4\n", "1,2,,\n3,4\n",
+        "1;2\n3;4; # a,,b\n", "1\t2\t\n3\t4\t\n", "1\t\t2\n3\t4\n", "1\t\t2\n3\t\t4\n",
+        "\t1\t2\n3\t4\n", "1\t2\n\t3,\t4\n", "1 2\t\n\t\t3 4\n"}) {
     EXPECT_EQ(read_dense<double>(file(text)).values, (Reals{1, 3, 2, 4})) << text;
   }
 }
@@ -65,7 +71,12 @@ TEST_F(BareFiles, TakesEmptyCellsThatMoveNoNumber) {
 TEST_F(BareFiles, RefusesEmptyCellsThatWouldMoveANumber) {
   const std::vector<std::pair<const char*, const char*>> cases{
       {"1,,3\n,5,6\n", "line 1: column 2 is empty; write 0"},
-      {"a,b,c\n1, ,3\n4, ,6\n", "line 2: column 2 is empty;"},
+      {"1, ,3\n4, ,6\n", "line 1: column 2 is empty;"},
+      {"a,b,c\n1,2,\n4,5,\n", "line 2: line 1 names 3 columns, but only 2 of them hold"},
+      {"a\tb\tc\n1\t\t3\n", "line 2: line 1 names 3 columns"},
+      {",load case\n0,5\n", "line 1: one column has no name"},
+      {"1,#DIV/0!,3\n4,#DIV/0!,6\n", "line 1: \"#DIV/0!\" is not a number"},
+      {"1\t2\t\n\t5\t6\n", "line 2: column 1 is empty, but not on line 1"},
       {"1;2\n4;;6\n", "line 2: column 2 is empty;"},
       {"1,2\n,5,6\n", "line 2: column 1 is empty, but not on line 1"},
       {",2,3\n4,5\n", "line 1: column 1 is empty, but not on line 2"},
@@ -113,6 +124,12 @@ TEST_F(BareFiles, NamesTheLineAndTheCause) {
       {"1 4294967297 1\n", "line 1: column 4294967297 is outside"},
       {"0 0 1\n\n2000000000 1 1\n", "line 3: 2000000001 rows are more than the limit"},
       {"%\n2 2 2\n1 1 5\n2 2 6\n", "line 2: this could be an entry or the sizes"},
+      {"2 2 2\n1 1 5\n2 2 6\n2 1 7\n", "line 1: this could be an entry or the sizes"},
+      {"0,1,2\n0,0,4\n1,1,5\n", "line 1: this could be an entry or the numbers of the columns"},
+      {"0\t1\t2\t3\n0\t0\t4\t0\n", "line 1: this could be an entry or the numbers"},
+      {"1,1,4\n#REF!,1,7\n", "line 2: \"#REF!\" is not an integer"},
+      {"1,1,4\n#N/A,#N/A,#N/A\n", "line 2: \"#N/A\" is not an integer"},
+      {"1, 1, 4,5\n", "line 1: \"4,5\" seems to have a decimal comma"},
       {"2 2 4\n1 1 5\n2 2 6\n", "line 1: this could be an entry or the sizes"},
   });
 }
