@@ -89,6 +89,18 @@ void refuse_mostly_empty(const sunder::SparsePattern& pattern) {
                                to_string(pattern.rows) + " has no entries");
 }
 
+/// The wrong `--triangle` would leave only the diagonal.
+void refuse_wrong_triangle(const sunder::SparsePattern& pattern, Triangle triangle) {
+  if (triangle == Triangle::full) return;
+  const bool lower = triangle == Triangle::lower;
+  const auto& larger = lower ? pattern.row_indices : pattern.column_indices;
+  const auto& smaller = lower ? pattern.column_indices : pattern.row_indices;
+  if (larger == smaller || !std::ranges::equal(larger, smaller, std::less_equal{})) return;
+  throw InputError(
+      std::string("all entries off the diagonal are in the other triangle; give --triangle ") +
+      (lower ? "upper" : "lower"));
+}
+
 /// A·1, where a triangle stands for the symmetric or Hermitian matrix that it is half of.
 template <class Scalar>
 sunder::DenseMatrix<Scalar> times_ones(const sunder::SparseMatrix<Scalar>& a,
@@ -131,6 +143,7 @@ template <class Input>
 void analyze(Job& job, Task task, const Input& input, const sunder::SparsePattern& pattern) {
   const Arguments& arguments = job.arguments;
   refuse_mostly_empty(pattern);
+  refuse_wrong_triangle(pattern, job.options.triangle);
   job.status.begin("analyzing");
   const sunder::Analysis analysis(input.view(), start(arguments.world, task, job.options));
   finish(job, {analysis.report(), {}, 0, task.complex}, [&](const auto& path, const auto& how) {
@@ -212,6 +225,7 @@ void solve(Job& job, MatrixFile a_file) {
     // The temporary frees the file's own copy of the entries.
     const auto a = MatrixFile(std::move(a_file)).sparse<Scalar>();
     refuse_mostly_empty(a.pattern);
+    refuse_wrong_triangle(a.pattern, job.options.triangle);
     const auto solve_and_write = [&](auto x) {
       b_file.reset();
       Outcome outcome = solve_in_place(job, a, x);

@@ -111,6 +111,10 @@ class Solve(Command):
         self.assert_solves([1] * 4, "half", "--triangle", "lower")
         self.assert_solves([1] * 4, "a", "--triangle", "upper")
         self.assert_fails(2, "symmetric", "solve", "half", "--kind", "spd")
+        for command in ("solve", "analyze"):
+            self.assert_fails(2, "give --triangle lower", command, "half", "--triangle", "upper")
+        self.save("diagonal", "coordinate real general", "2 2 2\n1 1 3\n2 2 4\n")
+        self.assert_solves([1, 1], "diagonal", "--triangle", "upper")
         self.save("half", "coordinate complex general", HERMITIAN)
         self.assert_solves([1, 1], "half", "--triangle", "lower", "--kind", "spd")
 
