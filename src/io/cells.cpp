@@ -9,17 +9,13 @@ constexpr const char* advice = "; write 0 where a value is zero";
 
 bool is_comma(char c) { return c == ',' || c == ';'; }
 
-/// The line without its comment.
-std::string_view data_of(const LineReader& in) {
-  const std::string_view text = in.text();
-  return {text.begin(), std::find_if_not(in.fields().back().end(), text.end(), is_separator)};
-}
-
 }  // namespace
 
-Cells::Cells(const LineReader& in)
-    : line_(in.line()), by_commas_(std::ranges::any_of(data_of(in), is_comma)) {
-  const std::string_view data = data_of(in);
+Cells::Cells(const LineReader& in) : line_(in.line()) {
+  // The line without its comment.
+  const std::string_view data(
+      in.text().begin(), std::find_if_not(in.fields().back().end(), in.text().end(), is_separator));
+  by_commas_ = std::ranges::any_of(data, is_comma);
   const auto dividers = [&](const char* first, const char* last) {
     return by_commas_ ? std::count_if(first, last, is_comma) : std::count(first, last, '\t');
   };
@@ -27,8 +23,9 @@ Cells::Cells(const LineReader& in)
   for (const std::string_view field : in.fields()) {
     const auto skipped = dividers(after, field.data()) - (filled_.empty() ? 0 : 1);
     if (skipped > 0) {
-      if (by_commas_ && !filled_.empty())
+      if (by_commas_ && !filled_.empty()) {
         in.fail("column ", filled_.size() + 1, " is empty", advice);
+      }
       filled_.append(skipped, empty);
     }
     filled_ += full;

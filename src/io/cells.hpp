@@ -29,7 +29,7 @@ class Cells {
   static constexpr char full = 'x';
 
   std::int64_t line_;
-  bool by_commas_;
+  bool by_commas_ = false;
   /// A letter for each cell.
   std::string filled_;
 };

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <span>
 
 #include "io/entry_lines.hpp"
 #include "io/formats.hpp"
@@ -9,9 +10,16 @@
 namespace sunder::io {
 namespace {
 
+using Words = std::span<const char* const>;
+
+constexpr std::array object_words{"matrix"};
+constexpr std::array format_words{"coordinate", "array"};
+/// These two are in the order of `Field` and of `Symmetry`.
+constexpr std::array field_words{"real", "integer", "complex", "pattern"};
+constexpr std::array symmetry_words{"general", "symmetric", "hermitian", "skew-symmetric"};
+
 /// The place in `words` of a field of the banner.
-int banner_word(const LineReader& in, std::size_t field,
-                std::initializer_list<std::string_view> words) {
+int banner_word(const LineReader& in, std::size_t field, Words words) {
   std::string choices;
   int place = 0;
   for (const std::string_view word : words) {
@@ -28,11 +36,10 @@ StoredMatrix read_banner(const LineReader& in) {
         "real general\"");
   }
   StoredMatrix matrix;
-  banner_word(in, 1, {"matrix"});
-  matrix.array = banner_word(in, 2, {"coordinate", "array"}) == 1;
-  matrix.field = static_cast<Field>(banner_word(in, 3, {"real", "integer", "complex", "pattern"}));
-  matrix.symmetry = static_cast<Symmetry>(
-      banner_word(in, 4, {"general", "symmetric", "hermitian", "skew-symmetric"}));
+  banner_word(in, 1, object_words);
+  matrix.array = banner_word(in, 2, format_words) == 1;
+  matrix.field = static_cast<Field>(banner_word(in, 3, field_words));
+  matrix.symmetry = static_cast<Symmetry>(banner_word(in, 4, symmetry_words));
   if (matrix.array && matrix.field == Field::pattern) in.fail("an array cannot be a pattern");
   return matrix;
 }
@@ -56,11 +63,10 @@ Offset read_sizes(LineReader& in, StoredMatrix& matrix) {
 bool describes_like_a_banner(const LineReader& in) {
   const auto& words = in.fields();
   if (words.size() < 3) return false;
-  const auto is = [&](std::size_t from_end, std::initializer_list<std::string_view> choices) {
+  const auto is = [&](std::size_t from_end, Words choices) {
     return std::ranges::count(choices, lower_case(words[words.size() - from_end])) > 0;
   };
-  return is(3, {"coordinate", "array"}) && is(2, {"real", "integer", "complex", "pattern"}) &&
-         is(1, {"general", "symmetric", "hermitian", "skew-symmetric"});
+  return is(3, format_words) && is(2, field_words) && is(1, symmetry_words);
 }
 
 }  // namespace
