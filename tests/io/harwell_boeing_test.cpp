@@ -57,8 +57,10 @@ TEST_F(HarwellBoeing, SeesACutWhereFieldsDoNotFillTheirColumns) {
     const std::string whole = lower("RUA", format, values);
     EXPECT_EQ(read_sparse<double>(file(whole)).values, (Reals{0, -0.25, 1.25}));
     for (std::size_t cut = 1; cut < 8; ++cut) {
-      EXPECT_SAYS(refusal([&] { return MatrixFile(file(whole.substr(0, whole.size() - cut))); }),
-                  " ends ");
+      const std::string text = whole.substr(0, whole.size() - cut);
+      const bool at_exponent = text.ends_with('E') || text.ends_with('D');
+      EXPECT_SAYS(refusal([&] { return MatrixFile(file(text)); }),
+                  at_exponent ? "ends early" : "the file ends in the middle of a line");
     }
   }
 }
